@@ -1,0 +1,81 @@
+"""Fit the name ranker's default weights, and write e2l/naming/weights.json.
+
+    python -m benchmarks.fit_names FOLDER [SET_TO_LEAVE_OUT]...
+
+Run it after changing a feature. cameras is never fitted on.
+"""
+
+import json
+import random
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import sets
+from e2l import Options, naming, pipeline, relevance
+from e2l.classifiers import Bayes
+from e2l.naming import candidates, convention
+from e2l.naming.clues import Clues, gather
+from e2l.naming.runs import Runs
+from e2l.naming.weights import ARRANGEMENT, RUN_SLOTS, WORD_SLOTS, Weights
+
+# Names that people made count most, synthetic ones least.
+IMPORTANCE = {
+    "products": 2.0, "affiliations": 2.0, "monitors": 1.0, "citations": 1.0, "nonprofits": 0.6,
+    "listings": 0.5, "unspaced": 0.5, "people": 0.4, "restaurants": 0.4, "companies": 0.4, "books": 0.4,
+}  # fmt: skip
+LARGE, SMALL = 200, 80
+VARIANCE = 0.7
+
+
+def training_set(folder: Path, name: str) -> tuple[Clues, list[Runs], dict[int, str]]:
+    records, gold = sets.load(folder, name)
+    corpus, _, ids = sets.prepare(records)
+    number = {key: place for place, key in enumerate(ids)}
+    # The same shuffle as in docs/benchmarks.md, whose first 200 large entities are never scored.
+    large = sorted(key for key in gold if corpus.sizes[number[key]] >= 3)
+    small = sorted(gold.keys() - set(large))
+    for keys in large, small:
+        random.Random(0).shuffle(keys)
+    names = {number[key]: gold[key] for key in large[:LARGE] + small[:SMALL]}
+    votes = np.zeros(len(corpus.cells.key))
+    weights = pipeline.explain(corpus, Bayes.fit(corpus, votes), Options())
+    clues = gather(corpus, relevance.sum_per_entity(corpus, weights), votes)
+    return clues, list(candidates.find_runs(clues, np.array(list(names)))), names
+
+
+def starting_point(clues: Clues, runs: Runs) -> dict[str, dict[str, float]]:
+    """A plain formula: shared, relevant words that start and end cleanly."""
+    start = {slot: dict.fromkeys(clues.word_features, 0.0) for slot in WORD_SLOTS}
+    start |= {slot: dict.fromkeys(runs.feature_names, 0.0) for slot in RUN_SLOTS}
+    start["arrangement"] = dict.fromkeys(ARRANGEMENT, 0.0)
+    start["any"].update(word=-0.5, support_squared=2, relevance=1)
+    start["head"].update(opens=1, closes=1, punctuation=-2, log_support=0.5)
+    start["addition"].update(run=-3)
+    return start
+
+
+def main(folder: Path, left_out: list[str]) -> None:
+    data = {name: training_set(folder, name) for name in IMPORTANCE if name not in left_out}
+    clues, batches, _ = next(iter(data.values()))
+    named = starting_point(clues, batches[0])
+    prior = Weights.of(named, kinds=0).vector
+    for _ in range(3):
+        examples, importance = [], []
+        for name, (clues, batches, names) in data.items():
+            for runs in batches:
+                found = convention.examples(clues, runs, names, Weights.of(named, len(clues.kinds)))
+                examples.append(replace(found, features=found.features[:, : len(prior)]))
+                importance.append(IMPORTANCE[name] * min(100 / len(names), 3))
+        fitted = iter(convention.fit(examples, prior, np.full(len(prior), VARIANCE), importance))
+        named = {
+            block: {key: round(next(fitted), 2) + 0.0 for key in keys}
+            for block, keys in named.items()
+        }
+    Path(naming.__file__).with_name("weights.json").write_text(json.dumps(named, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:])

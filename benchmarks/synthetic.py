@@ -1,0 +1,174 @@
+"""Synthetic clustered records from several domains, made of invented words.
+
+    python -m benchmarks.synthetic FOLDER [ENTITIES]
+
+writes FOLDER/DOMAIN/records.csv and gold.csv.
+"""
+
+import csv
+import random
+import sys
+from collections.abc import Callable
+from itertools import accumulate
+from pathlib import Path
+
+SYLLABLES = [c + v + e for c in "bdfghklmnprstvz" for v in "aeiou" for e in ("", "n", "r", "l")]
+Entity = tuple[str, Callable[[], str]]
+
+
+class World:
+    """Word lists with Zipf frequencies, and one method for each domain's entities."""
+
+    def __init__(self, seed: int, scale: int) -> None:
+        self.rng = random.Random(seed)
+        self.given, self.family = self.pool(150), self.pool(3 * scale)
+        self.town, self.street, self.word = self.pool(30), self.pool(200), self.pool(4 * scale)
+        self.maker, self.line = self.pool(scale // 25 + 5), self.pool(scale // 8 + 5)
+        self.shop, self.filler = self.pool(12), self.pool(400)
+
+    def invent(self) -> str:
+        return "".join(self.rng.choices(SYLLABLES, k=self.rng.randint(2, 3))).capitalize()
+
+    def pool(self, size: int) -> Callable[[], str]:
+        words = [self.invent() for _ in range(size)]
+        weights = list(accumulate(1 / (rank + 4) for rank in range(size)))
+        return lambda: self.rng.choices(words, cum_weights=weights)[0]
+
+    def maybe(self, text: str, chance: float = 0.5) -> str:
+        return text if self.rng.random() < chance else ""
+
+    def pick(self, *options: str) -> str:
+        return self.rng.choice(options)
+
+    def words(self, fewest: int, most: int) -> str:
+        return " ".join(self.word() for _ in range(self.rng.randint(fewest, most)))
+
+    def code(self) -> tuple[str, str]:
+        letters = "".join(self.rng.choices("ABCDEFGHKLMPRSTVWXZ", k=self.rng.randint(1, 3)))
+        return letters, str(self.rng.randint(10, 9999))
+
+    def garble(self, text: str) -> str:
+        roll, at = self.rng.random(), self.rng.randrange(len(text))
+        if roll < 0.15:
+            return text[:at] + text[at + 1 :]
+        return text.upper() if roll < 0.22 else text.lower() if roll < 0.3 else text
+
+    def people(self) -> Entity:
+        given, family, town = self.given(), self.family(), self.town()
+        home = f"{self.rng.randint(1, 300)} {self.street()}"
+        born = self.rng.randint(1940, 2005)
+        names = [f"{given} {family}"] * 4 + [f"{family}, {given}", f"{given[0]}. {family}"]
+        return (
+            names[0],
+            lambda: (
+                f"{self.maybe('Dr. ', 0.1)}{self.pick(*names)}"
+                + self.maybe(f", {home} {self.pick('St', 'Street')}", 0.8)
+                + f"{self.maybe(f', {town}', 0.8)}{self.maybe(f', {born}')}"
+            ),
+        )
+
+    def restaurants(self) -> Entity:
+        kind = self.pick("", "", " Grill", " Cafe", " Bar & Kitchen")
+        name = f"{self.maybe('The ', 0.15)}{self.words(1, 2)}{kind}"
+        home, town = f"{self.rng.randint(1, 3000)} {self.street()}", self.town()
+        phone, gap = f"555-{self.rng.randint(1000, 9999)}", self.pick(", ", " ", " - ")
+        food = self.pick("italian", "seafood", "american", "thai", "steakhouses")
+        return (
+            name,
+            lambda: (
+                f"{name}{gap}{home} {self.pick('Ave.', 'Avenue')}{self.maybe(gap + town, 0.8)}"
+                f"{self.maybe(gap + phone, 0.7)}{self.maybe(gap + food)}"
+            ),
+        )
+
+    def companies(self) -> Entity:
+        trade = self.pick("", " Systems", " Holdings", " Energy", " Foods", " Bank", " Logistics")
+        name, town = f"{self.invent()}{self.maybe(' ' + self.word(), 0.4)}{trade}", self.town()
+        forms = "", "", "", " Inc", ", Inc.", " Ltd", " Limited", " Corp."
+        extras = "", "", f" ({town})", f" - {town} branch", f", {town}", " Accounts Payable"
+        return name, lambda: f"{name}{self.pick(*forms)}{self.pick(*extras)}"
+
+    def books(self) -> Entity:
+        title = f"{self.maybe('The ', 0.3)}{self.words(1, 3)}"
+        title += self.maybe(f" {self.pick('of', 'and the', 'in')} {self.words(1, 2)}")
+        author = f"{self.given()} {self.family()}"
+        editions = "", " (Paperback)", " [Hardcover]", ": A Novel", ", 2nd edition"
+        return (
+            title,
+            lambda: (
+                f"{self.maybe('Used: ', 0.15)}{title}{self.pick(*editions)}"
+                + self.maybe(f"{self.pick(' by ', ' - ', ' / ')}{author}", 0.7)
+                + self.maybe(f" | {self.shop()} Books", 0.3)
+            ),
+        )
+
+    def listings(self) -> Entity:
+        maker, line, (letters, digits) = self.maker(), self.maybe(f"{self.line()} "), self.code()
+        traits = [self.filler() for _ in range(5)] + [f"{self.rng.randint(2, 40) * 50}W"]
+        noun = self.pick("Cordless Drill", "Kettle", "Wireless Speaker", "Laser Printer", "Router")
+        return (
+            f"{maker} {line}{letters}-{digits}",
+            lambda: (
+                f"{self.maybe(self.pick('New ', 'Buy ', 'Genuine '), 0.25)}{self.maybe(maker + ' ', 0.9)}"
+                f"{self.maybe(line, 0.85)}{self.maybe(noun + ' ', 0.15)}"
+                f"{letters}{self.pick('-', '-', '-', '', ' ')}{digits} "
+                + " ".join(
+                    self.rng.sample([*traits, noun, noun, self.filler()], self.rng.randint(1, 5))
+                )
+                + self.maybe(f" | {self.shop()}.com")
+            ),
+        )
+
+    def unspaced(self) -> Entity:
+        def han(source: str) -> str:
+            return "".join(
+                chr(0x4E00 + SYLLABLES.index(s) * 7)
+                for s in random.Random(source).sample(SYLLABLES, 2)
+            )
+
+        town = han(self.town())
+        name = f"{self.maybe(town)}{han(self.invent())}{self.pick('大学', '科技', '医院', '银行')}"
+        return (
+            name,
+            lambda: (
+                f"{self.maybe(han(self.shop()), 0.2)}{name}{self.maybe(self.pick('', ' ', '，'))}"
+                + self.maybe(f"{han(self.filler())}{self.pick('部', '中心', '研究所')}", 0.7)
+                + self.maybe(f"（{town}市）", 0.3)
+            ),
+        )
+
+
+DOMAINS = "people", "restaurants", "companies", "books", "listings", "unspaced"
+
+
+def generate(
+    domain: str, entities: int, seed: int = 0
+) -> tuple[list[dict[str, str]], dict[str, str]]:
+    """Records, and each entity's true name. Most clusters are tiny and a few are large."""
+    world = World(seed, entities)
+    records: list[dict[str, str]] = []
+    names = {}
+    for number in range(entities):
+        names[f"e{number}"], write = getattr(world, domain)()
+        for _ in range(min(int(1.6 * world.rng.paretovariate(1.3)), 500)):
+            text = world.garble(write())
+            records.append(
+                {"record_id": f"r{len(records)}", "entity_id": f"e{number}", "text": text}
+            )
+    return records, names
+
+
+def save(path: Path, rows: list[dict[str, str]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+if __name__ == "__main__":
+    for domain in DOMAINS:
+        records, names = generate(domain, int(sys.argv[2]) if len(sys.argv) > 2 else 600)
+        save(Path(sys.argv[1], domain, "records.csv"), records)
+        gold = [{"entity_id": key, "name": name} for key, name in names.items()]
+        save(Path(sys.argv[1], domain, "gold.csv"), gold)

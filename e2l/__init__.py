@@ -1,0 +1,39 @@
+"""E2L names the clusters of a deduplication, shows the evidence and flags the doubtful ones."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from e2l.api import label, train
+    from e2l.errors import InputError
+    from e2l.files.read import read_records
+    from e2l.model import Model
+    from e2l.options import Options
+    from e2l.records import Record
+    from e2l.results import Entity, Labelling, Member, Part, Span, Suggestion, Term
+
+__all__ = [
+    "Entity",
+    "InputError",
+    "Labelling",
+    "Member",
+    "Model",
+    "Options",
+    "Part",
+    "Record",
+    "Span",
+    "Suggestion",
+    "Term",
+    "label",
+    "read_records",
+    "train",
+]
+
+
+def __getattr__(name: str) -> object:
+    """Import on first use, so that `e2l --help` does not wait for NumPy."""
+    if name in __all__:
+        for path in "errors", "results", "records", "files.read", "api":
+            if hasattr(module := import_module(f"e2l.{path}"), name):
+                return getattr(module, name)
+    raise AttributeError(f"module 'e2l' has no attribute {name!r}")

@@ -1,0 +1,98 @@
+"""Wrong merges: clusters that fall into two parts with little in common.
+
+The classifier learns a merged cluster as one class, so the evidence has to come from inside it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from e2l import groups
+from e2l.checks.contrast import contrast
+from e2l.checks.rivals import Index
+from e2l.checks.weights import Features, log_odds
+from e2l.corpus import NO_ENTITY, Corpus
+from e2l.groups import Bools, Floats, Ints
+
+SMALLEST_PART = 2
+# A smaller part is a handful of strays, not a second entity.
+_LEAST_SHARE = 0.05
+_SEEDS = 4
+FLAG_ABOVE = 0.35
+_MOST_ROUNDS = 6
+
+
+@dataclass(frozen=True)
+class Partition:
+    score: Floats
+    """Each entity's chance of being merged; NaN if it is too small to tell."""
+    parts: Corpus
+    """The corpus with each flagged entity cut into its parts."""
+    entity_of_part: Ints
+
+
+def partition(corpus: Corpus, index: Index) -> Partition:
+    entity_of_part = np.arange(corpus.entity_count)
+    suspect = np.ones(corpus.entity_count, dtype=bool)
+    score, side = _best_cuts(corpus, index, suspect)
+    chance = score
+    for _ in range(_MOST_ROUNDS):
+        flagged = np.flatnonzero(chance > FLAG_ABOVE)
+        if not len(flagged):
+            break
+        moved = groups.find(flagged, corpus.entity)
+        count = corpus.entity_count
+        entity = np.where((moved >= 0) & side, count + moved, corpus.entity)
+        corpus = corpus.regrouped(entity, count + len(flagged))
+        entity_of_part = np.append(entity_of_part, entity_of_part[flagged])
+        suspect = np.append(chance > FLAG_ABOVE, np.ones(len(flagged), dtype=bool))
+        chance, side = _best_cuts(corpus, Index.of(corpus), suspect)
+    return Partition(score, corpus, entity_of_part)
+
+
+def _best_cuts(corpus: Corpus, index: Index, suspect: Bools) -> tuple[Floats, Bools]:
+    """Each entity's chance of being merged (NaN if too small), and each record's side."""
+    score = np.zeros(corpus.entity_count)
+    side = np.zeros(len(corpus.texts), dtype=bool)
+    for cut, valid, features in cuts(corpus, index, suspect):
+        chance = expit(log_odds("merges", features)) * valid
+        side = np.where(np.append(chance > score, False)[corpus.entity], cut, side)
+        score = np.maximum(score, chance)
+    return np.where(corpus.sizes >= 2 * SMALLEST_PART, score, np.nan), side
+
+
+def cuts(corpus: Corpus, index: Index, suspect: Bools) -> Iterator[tuple[Bools, Bools, Features]]:
+    """Ways to cut each suspect in two: each record's side, which cuts count, their features."""
+    cells, entities = corpus.cells, corpus.entity_count
+    large = np.append(suspect & (corpus.sizes >= 2 * SMALLEST_PART), False)
+    entries = np.flatnonzero(large[corpus.entity[corpus.bags.record]])
+    record = corpus.bags.record[entries]
+    used, cell = np.unique(cells.of_entry[entries], return_inverse=True)
+    owner, term, count = cells.entity[used], cells.term[used], cells.count[used]
+    member = np.flatnonzero(corpus.entity != NO_ENTITY)
+    support, precision = cells.support[used], index.precision[used]
+    weight = precision * index.rarity[term] * (count > 1)
+
+    def tally(side: Bools) -> tuple[Floats, Floats]:
+        counts = groups.total(cell, side[record], len(used))
+        sizes = groups.total(corpus.entity[member], side[member], entities)
+        return np.array([counts, count - counts]), np.array([sizes, corpus.sizes - sizes])
+
+    # Start from the records that have a term which is the cluster's own, but only half of it has.
+    promise = weight * support * (1 - support)
+    for _ in range(_SEEDS):
+        seed = groups.best(owner, promise, entities)
+        side = groups.total(record, seed[owner[cell]] == cell, len(corpus.texts)) > 0
+        counts, sizes = tally(side)
+        shares = counts / np.maximum(sizes, 1)[:, owner]
+        promise = promise * (1 - np.abs(shares[0] - shares[1]) ** 2)
+        for _ in range(2):
+            lean = groups.total(record, (weight * (shares[0] - shares[1]))[cell], len(side))
+            middle = groups.total(owner, weight * (shares[0] ** 2 - shares[1] ** 2) / 2, entities)
+            side = lean > np.append(middle, np.inf)[corpus.entity]
+            counts, sizes = tally(side)
+            shares = counts / np.maximum(sizes, 1)[:, owner]
+        valid = sizes.min(axis=0) >= np.maximum(SMALLEST_PART, _LEAST_SHARE * corpus.sizes)
+        yield side, valid, contrast(index, owner, term, counts, np.maximum(sizes, 1))

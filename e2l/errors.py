@@ -1,0 +1,2 @@
+class InputError(ValueError):
+    """Input that E2L cannot use. The message names the cause and the remedy."""

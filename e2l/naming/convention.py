@@ -1,0 +1,181 @@
+"""Learning a project's naming convention from the names that people confirmed.
+
+The ranker is a softmax over each entity's candidates. Its weights are held to the defaults by a
+Gaussian prior, so a few names move it little and many move it far.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import regex
+from scipy import sparse
+
+from e2l import groups
+from e2l.groups import Floats, Ints
+from e2l.naming import candidates
+from e2l.naming.candidates import Candidates
+from e2l.naming.clues import Clues, text_hash
+from e2l.naming.runs import Runs
+from e2l.naming.weights import KIND_SLOTS, Weights
+from e2l.text.words import WORD, fold
+
+_PIECE = regex.compile(r"[\d.]+|[\p{Han}\p{Hiragana}]|[^\d.]+?(?=[\d.\p{Han}\p{Hiragana}]|$)")
+_FEWEST_NAMES = 3
+# With fewer names than this the prior is tighter still.
+_AMPLE_NAMES = 25
+_MOST_NAMES = 400
+_FEATURE_VARIANCE = 0.3
+_KIND_VARIANCE = 3.0
+# A name that the records' words match less than this comes from another source.
+_LEAST_MATCH = 0.6
+# Past this surprise a name's pull weakens, so that a careless one is outvoted.
+_TOLERANCE = 6.0
+# The right candidate must win by more over a very different one.
+_MARGIN = 5.0
+# The shortlists depend on the weights, so they are drawn again after the first fit.
+_ROUNDS = 2
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Candidates of named entities: their features, and how well each matches the name."""
+
+    entity: Ints
+    features: sparse.csr_array
+    match: Floats
+
+
+def learn(clues: Clues, names: Mapping[int, str], defaults: Weights) -> Weights:
+    names = dict(sorted(names.items())[:: len(names) // _MOST_NAMES + 1])
+    if len(names) < _FEWEST_NAMES:
+        return defaults
+    batches = list(candidates.find_runs(clues, np.array(list(names))))
+    variance = np.full(len(defaults.vector), _FEATURE_VARIANCE)
+    for slot in KIND_SLOTS:
+        variance[defaults.blocks[f"{slot}_kind"]] = _KIND_VARIANCE
+    variance *= min(len(names) / _AMPLE_NAMES, 1)
+    weights = defaults
+    for _ in range(_ROUNDS):
+        found = [examples(clues, runs, names, weights) for runs in batches]
+        if sum(len(groups.distinct(batch.entity)) for batch in found) < _FEWEST_NAMES:
+            return defaults
+        weights = replace(defaults, vector=fit(found, defaults.vector, variance))
+    return weights
+
+
+def examples(clues: Clues, runs: Runs, names: Mapping[int, str], weights: Weights) -> Examples:
+    corpus = clues.corpus
+    pieces = {entity: _pieces(names[entity]) for entity in groups.distinct(runs.entity).tolist()}
+    wanted_hash, wanted_letters = np.zeros((2, corpus.entity_count), dtype=np.int64)
+    wanted_cells = []
+    for entity, parts in pieces.items():
+        wanted_hash[entity], wanted_letters[entity] = (
+            text_hash("".join(parts)),
+            len("".join(parts).encode()),
+        )
+        spelt = {"".join(parts[i : i + n]) for i in range(len(parts)) for n in range(1, 9)}
+        known = spelt & corpus.vocabulary.index.keys()
+        wanted_cells += [entity << 32 | corpus.vocabulary.index[term] for term in known]
+
+    run, token = groups.expand(runs.first, runs.last + 1)
+    cell = corpus.cell_of_token[token]
+    letters = clues.letters[corpus.tokens.term[token]]
+    wanted = np.isin(corpus.cells.key, wanted_cells)[cell]
+    size = np.append(groups.total(run, letters, len(runs.entity)), 0)
+    hits = np.append(groups.total(run, letters * wanted, len(runs.entity)), 0)
+    hits[:-1] = np.minimum(hits[:-1], wanted_letters[runs.entity])
+
+    # The ranker's own favourites are the mistakes to learn from; the closest runs, the answers.
+    words = candidates.word_scores(clues, weights)
+    closeness = (2 * hits - size)[:-1] / wanted_letters[runs.entity].clip(1) - (hits < size)[
+        :-1
+    ] / 2
+    closeness += runs.hash == wanted_hash[runs.entity]
+    found = [
+        candidates.propose(clues, runs, weights, words, favour) for favour in (0, 100 * closeness)
+    ]
+    entity, head, addition, name_hash = (
+        np.concatenate([getattr(each, column) for each in found])
+        for column in ("entity", "head", "addition", "hash")
+    )
+    matched = np.minimum(hits[head] + hits[addition], wanted_letters[entity])
+    match = 2 * matched / (size[head] + size[addition] + wanted_letters[entity])
+    match = np.where(name_hash == wanted_hash[entity], 1, np.round(match * 0.95, 6))
+    useful = groups.maximum(entity, match, corpus.entity_count)[entity] >= _LEAST_MATCH
+    keep = np.unique(groups.pair(entity, name_hash), return_index=True)[1]
+    keep = keep[useful[keep]]
+    features = sparse.vstack([_features(clues, each) for each in found], format="csr")
+    return Examples(entity[keep], features[keep], match[keep])
+
+
+def fit(
+    batches: Sequence[Examples], prior: Floats, variance: Floats, importance: Sequence[float] = ()
+) -> Floats:
+    """The weights under which the best-matching candidates are likeliest."""
+    from scipy.optimize import minimize  # slow to import, and most runs confirm no names
+
+    sizes = [len(batch.entity) for batch in batches]
+    entity = np.concatenate([batch.entity for batch in batches])
+    entity = np.unique(
+        groups.pair(np.repeat(np.arange(len(sizes)), sizes), entity), return_inverse=True
+    )[1]
+    features = sparse.vstack([batch.features for batch in batches], format="csr")
+    used = np.flatnonzero(np.bincount(features.indices, minlength=len(prior)))
+    features, spread = features[:, used], np.sqrt(variance[used])
+    match = np.concatenate([batch.match for batch in batches])
+    shortfall = groups.maximum(entity, match, int(entity.max()) + 1)[entity] - match
+    right = shortfall == 0
+    weight = np.repeat(importance or np.ones(len(sizes)), sizes)
+    weight = weight * (match + shortfall) ** 2
+    first = np.flatnonzero(groups.rank(entity) == 0)
+
+    def loss(step: Floats) -> tuple[float, Floats]:
+        score = features @ (prior[used] + spread * step) + _MARGIN * shortfall
+        chance = groups.softmax(entity, score) + 1e-300
+        chance_right = np.add.reduceat(chance * right, first)
+        surprise = 1 - np.log(chance_right) / _TOLERANCE
+        error = weight * chance * (1 - right / chance_right[entity]) / surprise[entity]
+        value = step @ step / 2 + _TOLERANCE * weight[first] @ np.log(surprise)
+        return float(value), step + spread * (features.T @ error)
+
+    result = minimize(
+        loss, np.zeros(len(used)), jac=True, method="L-BFGS-B", options={"ftol": 1e-5}
+    )
+    fitted = prior.copy()
+    fitted[used] += spread * result.x
+    return fitted
+
+
+def _pieces(name: str) -> list[str]:
+    return [piece for word in WORD.findall(name) for piece in _PIECE.findall(fold(word))]
+
+
+def _features(clues: Clues, found: Candidates) -> sparse.csr_array:
+    """The matrix that, times the weights, gives the scores that `propose` computes."""
+    runs, corpus, count = found.runs, clues.corpus, len(found.entity)
+    added = np.flatnonzero(found.addition >= 0)
+    parts = np.concatenate([found.head, found.addition[added]])
+    part, token = groups.expand(runs.first[parts], runs.last[parts] + 1)
+    everyone = np.arange(count)
+    ending = np.where(found.trailing >= 0, found.trailing, found.leading)
+    slots = [
+        (np.concatenate([everyone, added])[part], token, clues.bulk[corpus.tokens.term[token]]),
+        (everyone, runs.first[found.leading], np.ones(count)),
+        (everyone, runs.last[ending], np.ones(count)),
+    ]
+    dense, kinds = [], []
+    for row, token, value in slots:
+        shape = count, len(corpus.cells.key)
+        dense.append(
+            sparse.csr_array((value, (row, corpus.cell_of_token[token])), shape) @ clues.words
+        )
+        kind = clues.kind[corpus.tokens.term[token]]
+        kinds.append(sparse.csr_array((value, (row, kind)), (count, len(clues.kinds))))
+    cells, last = corpus.cells, corpus.cell_of_token[runs.last[ending]]
+    shape = corpus.entity_count, len(clues.kinds)
+    context = sparse.csr_array((cells.support, (cells.entity, clues.kind[cells.term])), shape)
+    kinds.append(sparse.diags_array(clues.relevance[last]) @ context[found.entity])
+    addition = runs.features[found.addition] * (found.addition >= 0)[:, None]
+    dense += [runs.features[found.head], addition, found.arrangement]
+    return sparse.hstack([sparse.csr_array(np.hstack(dense)), *kinds], format="csr")

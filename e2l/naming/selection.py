@@ -1,0 +1,124 @@
+"""From scored candidates to each entity's name and its alternatives."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+from scipy.special import expit, logit
+
+from e2l import groups
+from e2l.groups import Floats, Ints
+from e2l.naming.candidates import Candidates
+from e2l.naming.clues import Clues
+
+_SHORTLIST = 8
+_FRAGMENT_PENALTY = 30.0
+_TAKEN_PENALTY = 1.5
+_RAGGED_PENALTY = 14.0
+# The ranker is surer of itself than its record on new domains allows.
+_TEMPERATURE = 1.2
+# The best of poor candidates is doubtful too: this much score is worth one unit of log odds.
+_SCORE_PER_LOG_ODDS = 4.0
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """Each entity's best candidates, as the first and last tokens of one or two runs."""
+
+    entity: Ints
+    leading: Ints
+    trailing: Ints
+    """Holds -1 for a name of one run."""
+    hash: Ints
+    signature: Ints
+    score: Floats
+    appeal: Floats
+    """Its score as an alternative, which must read well; -inf if it would be of no use."""
+
+    def __getitem__(self, index: Ints) -> "Shortlist":
+        return Shortlist(**{name: column[index] for name, column in vars(self).items()})
+
+    @classmethod
+    def concatenate(cls, lists: list["Shortlist"]) -> "Shortlist":
+        columns = (field.name for field in fields(cls))
+        return cls(*(np.concatenate([getattr(each, name) for each in lists]) for name in columns))
+
+
+def shortlist(clues: Clues, found: Candidates) -> Shortlist:
+    runs, corpus = found.runs, clues.corpus
+    cell = corpus.cell_of_token[runs.first]
+    is_number = clues.word("number")[cell] > 0
+    is_shared = corpus.entities_with_term[corpus.cells.term[cell]] > 1
+    one_word, apart = runs.feature("one_word") > 0, runs.feature("ever_apart") > 0
+    relevance = runs.feature("top_relevance")
+    # "40", a brand alone, or stop words alone.
+    bare = one_word & (is_number | is_shared) & ~(apart & (relevance > 0.5)) | (runs.signature == 0)
+
+    added = found.addition >= 0
+    fragment = bare[found.head] & ~added
+    relevance = np.maximum(relevance[found.head], relevance[found.addition] * added)
+    score = found.score - _FRAGMENT_PENALTY * fragment
+    unfit = corpus.is_stop[corpus.tokens.term[runs.first]] & (runs.feature("opens") == 0)
+    unfit |= corpus.is_stop[corpus.tokens.term[runs.last]] & (runs.feature("closes") == 0)
+    unfit |= runs.feature("boilerplate") > 0.7
+    useful = ~fragment & ((relevance > 0.5) | (relevance > 0.2) & apart[found.head] & ~added)
+    useful &= ~unfit[found.head] & ~(unfit[found.addition] & added)
+    edges = np.column_stack([runs.first, runs.last])
+    everything = Shortlist(
+        found.entity,
+        edges[found.leading],
+        np.where(added[:, None], edges[found.trailing], -1),
+        found.hash,
+        runs.signature[found.head] | runs.signature[found.addition] * added,
+        score,
+        np.where(useful, score - _RAGGED_PENALTY * _raggedness(clues, found), -np.inf),
+    )
+    best = [groups.top(found.entity, by, _SHORTLIST) for by in (score, everything.appeal)]
+    kept = groups.distinct(np.concatenate(best))
+    return everything[kept[groups.descending(found.entity[kept], score[kept])]]
+
+
+def _raggedness(clues: Clues, found: Candidates) -> Floats:
+    """How badly a name reads: cut in mid-phrase, or pieced together from rare words."""
+    runs, corpus = found.runs, clues.corpus
+    cut = np.maximum.reduce(
+        [runs.feature(name) for name in ("goes_on_right", "cuts_phrase_right", "cuts_link")]
+    ) + runs.feature("goes_on_left") * (runs.feature("cuts_phrase_left") + 0.3)
+    ends_in_number = clues.word("number")[corpus.cell_of_token[runs.last]]
+    ragged = cut + ends_in_number + runs.feature("repeats") + (runs.feature("support") < 0.1) / 2
+    pieced = (
+        ragged[found.addition]
+        + 1.5
+        - runs.feature("support")[found.addition]
+        + found.arrangement[:, 1]
+    )
+    raggedness: Floats = ragged[found.head] + pieced * (found.addition >= 0)
+    return raggedness
+
+
+def choose(names: Shortlist, family: Ints, count: int) -> tuple[Shortlist, Floats]:
+    """Each entity's name and up to `count` alternatives, best first, with their probabilities.
+
+    Entities share a `family` number if they may be one entity, and then they may share a name.
+    """
+    # A name belongs to the entity that is surest of it. Its siblings look for another.
+    favourite = np.flatnonzero(groups.rank(names.entity) == 0)
+    chance = groups.softmax(names.entity, names.score / _TEMPERATURE)
+    standing = (names.score - np.median(names.score[favourite])) / _SCORE_PER_LOG_ODDS
+    chance = expit(logit(chance.clip(1e-6, 0.999)) + standing.clip(-3, 3))
+    hashes, which = np.unique(names.hash[favourite], return_inverse=True)
+    owner = names.entity[favourite[groups.best(which, names.score[favourite], len(hashes))]]
+    claim = groups.find(hashes, names.hash)
+    taken = (claim >= 0) & (family[owner[claim]] != family[names.entity])
+    score = names.score - _TAKEN_PENALTY * taken
+    merit = names.appeal.copy()
+    winners = groups.best(names.entity, score, len(family))
+    merit[winners[winners >= 0]] = np.inf
+    order = groups.descending(names.entity, merit)
+    order = order[merit[order] > -np.inf]
+    names, chance = names[order], chance[order]
+
+    # The same words in another order, or with a stop word more, are no alternative.
+    words = groups.pair(names.entity, names.signature % 4_294_967_291)
+    kept = np.sort(np.unique(words, return_index=True)[1])
+    kept = kept[groups.rank(names.entity[kept]) <= count]
+    return names[kept], chance[kept]

@@ -1,0 +1,151 @@
+"""Writing a run of words out: as the records spell it, or as the confirmed names would."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from e2l import groups
+from e2l.corpus import Corpus
+from e2l.groups import Ints
+from e2l.naming.clues import kind_of, shape_of
+from e2l.text.words import is_unspaced
+
+_BRACKETS = "()", "[]", "“”", "（）", "「」", "«»"
+_CASES: tuple[Callable[[str], str], ...] = str, str.capitalize, str.upper, str.lower
+# (index into _CASES, whether `64 gb` closes up). The first changes nothing, and wins ties.
+_STYLES = tuple(product(range(len(_CASES)), (False, True)))
+_FEWEST_RESTYLED_NAMES = 3
+_FEWEST_WORDS_OF_A_KIND = 2
+
+
+@dataclass(frozen=True)
+class Style:
+    """How confirmed names spell particular terms, and how they restyle each kind of word."""
+
+    spellings: Mapping[str, str]
+    rules: Mapping[str, int]
+
+    def apply(self, word: str, term: str, is_stop: bool) -> str:
+        if term in self.spellings:
+            return self.spellings[term]
+        rule = next((self.rules[kind] for kind in _kinds(term, is_stop) if kind in self.rules), 0)
+        return _restyle(word, rule)
+
+
+def learn_style(corpus: Corpus, names: Mapping[int, str]) -> Style | None:
+    """None unless several names depart from their records' spelling."""
+    written = list(names.values())
+    tokens = corpus.vocabulary.tokenise(written)
+    entity = np.array(list(names), dtype=np.int64)[tokens.record]
+    cell = groups.find(corpus.cells.key, groups.pair(entity, tokens.term))
+    tokens, source = tokens[cell >= 0], corpus.best_token[cell[cell >= 0]]
+
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    fits: dict[str, list[list[bool]]] = defaultdict(list)
+    restyled = set()
+    columns = (
+        tokens.record.tolist(),
+        tokens.start.tolist(),
+        tokens.end.tolist(),
+        tokens.term.tolist(),
+    )
+    for name, start, end, number, word in zip(*columns, corpus.quote(source, source), strict=True):
+        wanted, term = written[name][start:end], corpus.vocabulary.terms[number]
+        is_stop = corpus.is_stop[number]
+        if not is_stop:
+            spellings[term][wanted] += 1
+        if wanted != word:
+            restyled.add(name)
+        for kind in _kinds(term, is_stop):
+            fits[kind].append([_restyle(word, rule) == wanted for rule in range(len(_STYLES))])
+    if len(restyled) < max(_FEWEST_RESTYLED_NAMES, len(names) / 4):
+        return None
+    return Style(
+        {term: counts.most_common(1)[0][0] for term, counts in spellings.items()},
+        {
+            kind: int(np.sum(rows, axis=0).argmax())
+            for kind, rows in fits.items()
+            if len(rows) >= _FEWEST_WORDS_OF_A_KIND
+        },
+    )
+
+
+def write(corpus: Corpus, edges: Ints, style: Style | None) -> list[str]:
+    """`edges` holds each run's first and last token."""
+    tokens, (first, last) = corpus.tokens, edges.T
+    runs = corpus.quote(first, last) if style is None else _styled(corpus, first, last, style)
+    places = tokens.record[first].tolist(), tokens.start[first].tolist(), tokens.end[last].tolist()
+    return [
+        _finish(" ".join(run.split()), corpus.texts[record], start, end)
+        for run, record, start, end in zip(runs, *places, strict=True)
+    ]
+
+
+def join(leading: str, trailing: str) -> str:
+    glue = "" if is_unspaced(leading[-1]) and is_unspaced(trailing[0]) else " "
+    return leading + glue + trailing
+
+
+def _kinds(term: str, is_stop: bool) -> Iterator[str]:
+    """The groups that a word belongs to, narrowest first."""
+    if is_stop:
+        yield "stop word"
+    elif term.isalpha():
+        if len(term) <= 3:
+            yield "short word"
+        yield "word"
+    else:
+        yield f"kind {kind_of(term)}"
+        yield f"shape {shape_of(term)}"
+        yield "code"
+
+
+def _restyle(word: str, rule: int) -> str:
+    case, closed = _STYLES[rule]
+    return _CASES[case](word.replace(" ", "") if closed else word)
+
+
+def _styled(corpus: Corpus, first: Ints, last: Ints, style: Style) -> list[str]:
+    tokens = corpus.tokens
+    run, token = groups.expand(first, last + 1)
+    gap_start = np.where(token == first[run], tokens.start[token], tokens.end[token - 1])
+    columns = (
+        tokens.record[token],
+        gap_start,
+        tokens.start[token],
+        tokens.end[token],
+        tokens.term[token],
+    )
+    words = [
+        corpus.texts[record][gap:start]
+        + style.apply(
+            corpus.texts[record][start:end], corpus.vocabulary.terms[term], corpus.is_stop[term]
+        )
+        for record, gap, start, end, term in zip(
+            *(column.tolist() for column in columns), strict=True
+        )
+    ]
+    return ["".join(parts) for parts in groups.split(words, run, len(first))]
+
+
+def _finish(run: str, text: str, start: int, end: int) -> str:
+    """Keep an abbreviation's full stop, and leave no bracket half open."""
+    if text[end : end + 1] == "." and _is_abbreviation(run.rpartition(" ")[2]):
+        run += "."
+    if run.isalnum() or run.replace(" ", "").isalnum():
+        return run
+    for opening, closing in _BRACKETS:
+        if run.count(opening) > run.count(closing):
+            run += closing
+        elif run.count(opening) < run.count(closing):
+            run = (
+                opening + run if text[start - 1 : start] == opening else run.replace(closing, "", 1)
+            )
+    return run + '"' if run.count('"') == 1 and text[end : end + 1] == '"' else run
+
+
+def _is_abbreviation(word: str) -> bool:
+    return word.istitle() and (len(word) <= 3 or "." in word) and word.replace(".", "").isalpha()

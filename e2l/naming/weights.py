@@ -1,0 +1,46 @@
+"""The weights that score a candidate name."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from e2l.groups import Floats
+
+# A word's features count where it stands: anywhere, first or last. A run's count by its role:
+# the head that a name is built on, or an addition from elsewhere in the records.
+WORD_SLOTS = ("any", "first", "last")
+RUN_SLOTS = ("head", "addition")
+# A project can also learn a weight for each kind of word: in those slots, and as the context that
+# decides whether a name stops at its most relevant word.
+KIND_SLOTS = (*WORD_SLOTS, "context")
+ARRANGEMENT = ("addition_first", "against_records", "rare_before_common")
+
+
+@dataclass(frozen=True)
+class Weights:
+    """One vector, cut into blocks so that scoring needs no matrix of all candidates' features."""
+
+    vector: Floats
+    blocks: dict[str, slice]
+
+    def __getitem__(self, block: str) -> Floats:
+        return self.vector[self.blocks[block]]
+
+    @classmethod
+    def of(cls, named: dict[str, dict[str, float]], kinds: int) -> "Weights":
+        values = {block: list(weights.values()) for block, weights in named.items()}
+        values |= {f"{slot}_kind": [0.0] * kinds for slot in KIND_SLOTS}
+        edges = np.cumsum([0, *map(len, values.values())])
+        blocks = dict(zip(values, map(slice, edges[:-1], edges[1:]), strict=True))
+        return cls(np.concatenate(list(values.values())), blocks)
+
+
+@cache
+def default_weights() -> dict[str, dict[str, float]]:
+    """Fitted across domains by benchmarks/fit_names.py; no word has a weight of its own."""
+    weights: dict[str, dict[str, float]]
+    weights = json.loads((files("e2l.naming") / "weights.json").read_text())
+    return weights

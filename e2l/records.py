@@ -1,0 +1,128 @@
+"""Records, and the tables and sequences that they can be made from."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from e2l.columns import Columns
+from e2l.errors import InputError
+
+LONGEST_TEXT = 100_000
+_WHOLE_DECIMAL = re.compile(r"-?\d+[.,]0+")
+_TRUE_DECIMAL = re.compile(r"-?\d+[.,]\d*[1-9]\d*")
+
+
+@dataclass(frozen=True)
+class Record:
+    """A record, and what a person has said about it."""
+
+    text: str
+    entity_id: str | None = None
+    record_id: str | None = None
+    """By default its position, from 1."""
+    wrong: bool = False
+    """It does not belong to its entity, so it must not shape the name."""
+    marked: tuple[tuple[int, int], ...] = ()
+    """The (start, end) of each stretch of the text that is evidence for the entity."""
+    unmarked: tuple[tuple[int, int], ...] = ()
+    """The same for suggested evidence that a person removed."""
+
+
+def as_text(value: object) -> str:
+    """A cell as a person sees it: nothing for a missing value, and 7 for a spreadsheet's 7.0."""
+    if isinstance(value, str):
+        # Half an emoji, cut off by another program, cannot be stored. Offsets stay as they are.
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def as_ids(values: Iterable[object]) -> list[str | None]:
+    ids = [as_text(value).strip() for value in values]
+    if any(map(_WHOLE_DECIMAL.fullmatch, ids)) and not any(map(_TRUE_DECIMAL.fullmatch, ids)):
+        ids = [key.rstrip("0")[:-1] if _WHOLE_DECIMAL.fullmatch(key) else key for key in ids]
+    return [key or None for key in ids]
+
+
+def from_table(
+    header: Sequence[str], rows: Sequence[Sequence[object]], columns: Columns
+) -> list[Record]:
+    text, cluster, record_id = columns.resolve(header)
+
+    def column(name: str) -> list[object]:
+        place = header.index(name)
+        return [row[place] for row in rows]
+
+    parts = zip(*(map(as_text, column(name)) for name in text), strict=True)
+    texts = [", ".join(filter(None, cells)) for cells in parts]
+    ids = as_ids(column(record_id)) if record_id else [None] * len(rows)
+    return list(map(Record, texts, as_ids(column(cluster)), ids))
+
+
+def from_any(source: Any, columns: Columns) -> list[Record]:
+    """From a data frame, or from Records, dicts or (text, entity id) pairs."""
+    if hasattr(source, "columns"):
+        return _from_frame(source, columns)
+    if isinstance(source, Iterable) and not isinstance(source, str | Mapping):
+        items: list[Any] = list(source)
+        if all(isinstance(item, Record) for item in items):
+            return items
+        if all(isinstance(item, Mapping) for item in items):
+            return _from_dicts(items, columns)
+        if all(isinstance(item, tuple | list) and len(item) == 2 for item in items):
+            return from_table(["text", "entity_id"], items, Columns())
+    raise InputError(
+        "Give the records as a data frame, or as a list of Records, of dicts or of "
+        "(text, entity id) pairs. To read a file, call e2l.read_records(path)."
+    )
+
+
+def checked(records: Sequence[Record]) -> list[Record]:
+    """The records with ids as strings, each with a record id of its own."""
+    result = []
+    for position, record in enumerate(records, 1):
+        text, entity_id = as_text(record.text), as_text(record.entity_id) or None
+        record_id = as_text(record.record_id) or str(position)
+        if len(text) > LONGEST_TEXT:
+            raise InputError(
+                f"Record {record_id!r} is longer than {LONGEST_TEXT:,} characters. "
+                "Use a shorter column, such as the title, as the text."
+            )
+        clean = (text, entity_id, record_id) == (record.text, record.entity_id, record.record_id)
+        result.append(
+            record
+            if clean
+            else replace(record, text=text, entity_id=entity_id, record_id=record_id)
+        )
+    for key, count in Counter(record.record_id for record in result).most_common(1):
+        if count > 1:
+            raise InputError(
+                f"{count} records have the id {key!r}. Choose a column of unique ids with "
+                "--id-column (id_column in Python), or remove the column to have the rows numbered."
+            )
+    return result
+
+
+def _from_dicts(rows: Sequence[Mapping[object, object]], columns: Columns) -> list[Record]:
+    keys = list(dict.fromkeys(key for row in rows for key in row))
+    return from_table(
+        list(map(str, keys)), [[row.get(key) for key in keys] for row in rows], columns
+    )
+
+
+def _from_frame(source: Any, columns: Columns) -> list[Record]:
+    import narwhals  # only those who pass a data frame pay for the import
+
+    frame = narwhals.from_native(source, eager_only=True)
+    values = [
+        [
+            None if null else value
+            for value, null in zip(cells.to_list(), cells.is_null().to_list(), strict=True)
+        ]
+        for cells in frame.iter_columns()
+    ]
+    return from_table(list(map(str, frame.columns)), list(zip(*values, strict=True)), columns)

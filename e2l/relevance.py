@@ -1,0 +1,96 @@
+"""From explanations to relevance: the paper's beta cut, its sum per entity, and spans."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from e2l import groups
+from e2l.classifiers import Classifier
+from e2l.corpus import NO_ENTITY, Bags, Corpus
+from e2l.explainers import Explainer
+from e2l.groups import Bools, Floats, Ints
+from e2l.results import Span, Term
+from e2l.text.tokens import Tokens
+from e2l.text.words import Gap
+
+# The paper's limit. A longer record is explained by the terms that its cluster shares most.
+MOST_TERMS = 100
+# Small enough for a batch's probabilities to stay in the processor's cache.
+_BATCH = 128
+# Weights this close to zero are rounding error.
+_NEGLIGIBLE = 1e-4
+
+
+def features(bags: Bags, is_stop: Bools, priority: Floats, entity: Ints) -> Ints:
+    """The bag entries to explain. Stop words count only in a record that has nothing else."""
+    has_content = groups.total(bags.record, ~is_stop, len(entity)) > 0
+    wanted = (entity[bags.record] != NO_ENTITY) & ~(is_stop & has_content[bags.record])
+    entries = np.flatnonzero(wanted)
+    return np.sort(entries[groups.top(bags.record[entries], priority[entries], MOST_TERMS)])
+
+
+def batches(bags: Bags, entries: Ints) -> Iterator[Ints]:
+    """The entries as records x terms blocks of records with equally many terms."""
+    width = np.bincount(bags.record[entries])[bags.record[entries]]
+    for size in np.unique(width).tolist():
+        block = entries[width == size].reshape(-1, size)
+        yield from (block[row : row + _BATCH] for row in range(0, len(block), _BATCH))
+
+
+def weigh(
+    classifier: Classifier,
+    explainer: Explainer,
+    bags: Bags,
+    is_stop: Bools,
+    priority: Floats,
+    entity: Ints,
+    beta: float,
+    progress: Callable[[float], None] = lambda done: None,
+) -> Floats:
+    """The relevance of each bag entry for its record's entity, after the beta cut."""
+    entries = features(bags, is_stop, priority, entity)
+    relevance, done = np.zeros(len(bags.term)), 0
+    for batch in batches(bags, entries):
+        weights = explainer(classifier, bags.term[batch], entity[bags.record[batch[:, 0]]])
+        relevance[batch] = beta_cut(weights, beta)
+        done += batch.size
+        progress(done / len(entries))
+    return relevance
+
+
+def beta_cut(weights: Floats, beta: float) -> Floats:
+    """Keep each row's strongest positive weights until they add up to `beta` of their total."""
+    positive = np.where(weights > _NEGLIGIBLE, weights, 0).astype(np.float64)
+    ordered = -np.sort(-positive, axis=1)
+    reached = ordered.cumsum(axis=1)
+    last = (reached >= beta * reached[:, -1:]).argmax(axis=1, keepdims=True)
+    return np.where(positive >= np.take_along_axis(ordered, last, axis=1), positive, 0)
+
+
+def sum_per_entity(corpus: Corpus, relevance: Floats) -> Floats:
+    """The relevance of each cell."""
+    cell = corpus.cells.of_entry
+    return groups.total(cell[cell >= 0], relevance[cell >= 0], len(corpus.cells.key))
+
+
+def ranked_terms(corpus: Corpus, relevance: Floats, count: int) -> list[tuple[Term, ...]]:
+    """Each entity's most relevant terms, in their best-attested spelling."""
+    cell = groups.top(corpus.cells.entity, relevance, count)
+    cell = cell[relevance[cell] > 0]
+    token = corpus.best_token[cell]
+    terms = list(map(Term, corpus.quote(token, token), np.round(relevance[cell], 4).tolist()))
+    return groups.split(terms, corpus.cells.entity[cell], corpus.entity_count)
+
+
+def spans(tokens: Tokens, relevance: Floats, record_count: int) -> list[tuple[Span, ...]]:
+    """Each record's relevant words, neighbours joined, scored by their share of its relevance."""
+    kept = relevance > 0
+    continues = np.zeros(len(tokens), dtype=bool)
+    continues[1:] = kept[1:] & kept[:-1] & (tokens.gap[1:] <= Gap.SPACE)
+    first = np.flatnonzero(kept & ~continues)
+    last = np.flatnonzero(kept & ~np.roll(continues, -1))
+    record = tokens.record[first]
+    weight = np.add.reduceat(relevance, first)
+    score = np.round(weight / groups.total(record, weight, record_count)[record], 3)
+    found = list(map(Span, tokens.start[first].tolist(), tokens.end[last].tolist(), score.tolist()))
+    return groups.split(found, record, record_count)

@@ -1,0 +1,73 @@
+"""What E2L returns. The field names are those of the JSON output."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Span:
+    """Evidence in a record: `text[start:end]`, and its share of the record's relevance."""
+
+    start: int
+    end: int
+    score: float
+
+
+@dataclass(frozen=True)
+class Term:
+    """One of the paper's candidate labels, with its relevance summed over the entity."""
+
+    text: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Member:
+    """A record's findings. A `stray_score` of None means that there is too little to judge by."""
+
+    record_id: str
+    stray: bool
+    stray_score: float | None
+    better_entity: str | None
+    spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class Part:
+    """One of the entities that a wrongly merged cluster seems to hold."""
+
+    name: str
+    record_ids: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Entity:
+    """A cluster's name and findings. A `merge_score` of None means too small to judge."""
+
+    entity_id: str
+    size: int
+    name: str
+    confidence: float
+    confirmed: bool
+    alternatives: tuple[str, ...]
+    terms: tuple[Term, ...]
+    merged: bool
+    merge_score: float | None
+    parts: tuple[Part, ...]
+    same_as: tuple[str, ...]
+    records: tuple[Member, ...]
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """The entity that a record came with, or else the likeliest one, or None; and its findings."""
+
+    entity: Entity | None
+    member: Member
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """Every input record once: under the entity that it came with, or in `unclustered`."""
+
+    entities: tuple[Entity, ...]
+    unclustered: tuple[Member, ...]

@@ -1,0 +1,71 @@
+"""The labelling as a person reads it in a terminal."""
+
+import re
+from collections.abc import Iterator
+
+from rich.table import Table
+from rich.text import Text
+
+from e2l.results import Entity, Labelling
+
+# Drawing thousands of rows takes longer than the labelling, and nobody reads them there.
+_MOST_ROWS = 200
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def table(labelling: Labelling) -> Table:
+    """Flagged entities first, then the largest."""
+    entities = sorted(
+        labelling.entities, key=lambda entity: (not any(_findings(entity)), -entity.size)
+    )
+    drawn = Table()
+    for heading in "Entity", "Records", "Name", "Confidence", "Alternatives", "Findings":
+        drawn.add_column(
+            heading,
+            justify="right" if heading in ("Records", "Confidence") else "left",
+            overflow="fold",
+        )
+    for entity in entities[:_MOST_ROWS]:
+        drawn.add_row(
+            _plain(entity.entity_id),
+            str(entity.size),
+            _plain(entity.name, "bold"),
+            "confirmed" if entity.confirmed else f"{entity.confidence:.2f}",
+            _plain("\n".join(entity.alternatives), "dim"),
+            _plain("\n".join(_findings(entity)), "yellow")
+            or Text("too small to judge" * (entity.merge_score is None), "dim"),
+        )
+    if len(entities) > _MOST_ROWS:
+        drawn.caption = f"{len(entities) - _MOST_ROWS:,} more entities: use --out FILE to get all."
+    return drawn
+
+
+def summary(labelling: Labelling) -> str:
+    entities = labelling.entities
+    counts = {
+        "entities": len(entities),
+        "records": sum(entity.size for entity in entities) + len(labelling.unclustered),
+        "without a cluster": len(labelling.unclustered),
+        "stray": sum(member.stray for entity in entities for member in entity.records),
+        "merged": sum(entity.merged for entity in entities),
+        "with a twin": sum(bool(entity.same_as) for entity in entities),
+    }
+    return ", ".join(f"{what}: {count:,}" for what, count in counts.items() if count).capitalize()
+
+
+def _findings(entity: Entity) -> Iterator[str]:
+    if entity.merged:
+        yield "merged: " + " + ".join(
+            f"{part.name} ({len(part.record_ids)})" for part in entity.parts
+        )
+    if strays := [member.record_id for member in entity.records if member.stray]:
+        yield f"stray: {', '.join(strays[:5])}" + (
+            f" and {len(strays) - 5} more" if strays[5:] else ""
+        )
+    if entity.same_as:
+        yield f"same as: {', '.join(entity.same_as)}"
+
+
+def _plain(text: str, style: str = "") -> Text:
+    """Neither markup nor escape codes in a record may act on the terminal."""
+    return Text(_CONTROL.sub(" ", text), style)
