@@ -75,12 +75,14 @@ def planted_strays(clusters: Clusters, near: dict[str, str], rng: random.Random)
 
 
 def planted_merges(clusters: Clusters, near: dict[str, str], rng: random.Random) -> Choices:
-    """A sixth of the entities take in another, and both are halved to keep the size usual."""
+    """A sixth of the entities take in one or two others; all are halved to hide the growth."""
     left, merged = dict(clusters), {}
     for key in rng.sample(list(clusters), len(clusters)):
         other = near[key] if rng.random() < 0.8 else rng.choice(list(clusters))
-        if len(merged) < len(clusters) // 6 and key != other and {key, other} <= left.keys():
-            halves = left.pop(key), left.pop(other)
+        third = [rng.choice([near[other], *rng.sample(list(clusters), 1)])] * (rng.random() < 0.35)
+        keys = list(dict.fromkeys([key, other, *third]))
+        if len(merged) < len(clusters) // 6 and len(keys) > 1 and set(keys) <= left.keys():
+            halves = [left.pop(each) for each in keys]
             merged[key] = [r for half in halves for r in rng.sample(half, (len(half) + 1) // 2)]
     corpus, _, ids = sets.prepare(
         [replace(r, entity_id=key) for key, members in (left | merged).items() for r in members]

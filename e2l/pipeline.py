@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from e2l.naming import COMPOSERS, Brief, Name
 from e2l.options import Options
 from e2l.records import Record, as_text, checked
 from e2l.results import Entity, Labelling, Member, Part
+from e2l.text.words import fold
 
 Progress = Callable[[str, float], None]
 """Called with the stage that is running and the share of the whole run that is done."""
@@ -91,6 +93,10 @@ def run(
     entities = []
     for number, merge_score in enumerate(_scores(partition.score)):
         name = composed.get(number, Name())
+        if merge_score and number in parts:
+            named = sum(len(part.record_ids) for part in parts[number] if fold(part.name) == fold(name.text))
+            misnamed = 1 - max(named, len(parts[number][0].record_ids)) / len(by_entity[number])
+            name = replace(name, confidence=name.confidence * (1 - merge_score * misnamed))
         if number in confirmed:
             name = name.overruled(confirmed[number], options.alternatives)
         entities.append(

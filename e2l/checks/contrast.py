@@ -53,5 +53,9 @@ def contrast(index: Index, pair: Ints, term: Ints, counts: Floats, sizes: Floats
         )
         features[f"{name}_weaker_mark"], features[f"{name}_stronger_mark"] = marks
         features[f"{name}_shared_mark"] = groups.maximum(pair, weight * between, pairs)
+    # A clean divide can be chance among a few records, but not among many.
+    for name in "rare_weaker_mark", "own_weaker_mark", "own_stronger_mark", "own_shared_mark":
+        features[f"sure_{name}"] = features[name] ** 2 * np.log(sizes.min(axis=0))
+    features["sure_gap"] = features["cohesive_gap"] * np.log(sizes.min(axis=0))
     scaled = "bias", "rare_cosine", "rare_weaker_mark", "own_shared_mark", "weaker_exclusive"
     return features | index.by_agreement(features, *scaled)

@@ -95,4 +95,16 @@ def cuts(corpus: Corpus, index: Index, suspect: Bools) -> Iterator[tuple[Bools, 
             counts, sizes = tally(side)
             shares = counts / np.maximum(sizes, 1)[:, owner]
         valid = sizes.min(axis=0) >= np.maximum(SMALLEST_PART, _LEAST_SHARE * corpus.sizes)
-        yield side, valid, contrast(index, owner, term, counts, np.maximum(sizes, 1))
+        features = contrast(index, owner, term, counts, np.maximum(sizes, 1))
+        # Copies of one record always look like a tight part of their own.
+        voices = groups.total(corpus.entity[member], (side / corpus.copies)[member], entities)
+        fewest = np.maximum(np.minimum(voices, corpus.distinct_sizes - voices), 1)
+        features["few_voices"] = 1 / fewest
+        # In a real divide no record sits on the fence.
+        lean = groups.total(record, (weight * (shares[0] - shares[1]))[cell], len(side))[member]
+        half = corpus.entity[member] * 2 + side[member]
+        centres = groups.mean(half, lean, 2 * entities)
+        scatter = groups.mean(corpus.entity[member], (lean - centres[half]) ** 2, entities)
+        features["blur"] = np.minimum(np.sqrt(scatter) / (centres[1::2] - centres[::2] + 1e-3).clip(1e-3), 1)
+        features["sure_blur"] = (features["blur"] - 0.2) * np.log(fewest)
+        yield side, valid, features

@@ -12,6 +12,7 @@ from e2l.naming.clues import Clues
 
 _SHORTLIST = 8
 _FRAGMENT_PENALTY = 30.0
+_STUTTER_PENALTY = 2.0
 _TAKEN_PENALTY = 1.5
 _RAGGED_PENALTY = 14.0
 # The ranker is surer of itself than its record on new domains allows.
@@ -57,6 +58,7 @@ def shortlist(clues: Clues, found: Candidates) -> Shortlist:
     fragment = bare[found.head] & ~added
     relevance = np.maximum(relevance[found.head], relevance[found.addition] * added)
     score = found.score - _FRAGMENT_PENALTY * fragment
+    score -= _STUTTER_PENALTY * runs.feature("repeats")[found.head]
     unfit = corpus.is_stop[corpus.tokens.term[runs.first]] & (runs.feature("opens") == 0)
     unfit |= corpus.is_stop[corpus.tokens.term[runs.last]] & (runs.feature("closes") == 0)
     unfit |= runs.feature("boilerplate") > 0.7
