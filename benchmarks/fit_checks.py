@@ -25,10 +25,17 @@ from e2l.groups import Bools, Floats, Ints
 
 # (smallest cluster, plantings, importance). The first three have the most reliable clusters.
 PLAN = {
-    "cameras": (5, 6, 2.0), "monitors": (5, 6, 2.0), "citations": (5, 10, 3.0),
-    "products": (1, 2, 0.25), "affiliations": (1, 2, 0.25), "nonprofits": (1, 2, 0.25),
-    "listings": (1, 2, 0.25), "people": (1, 2, 0.25), "books": (1, 2, 0.25), "restaurants": (3, 2, 0.25),
-}  # fmt: skip
+    "cameras": (5, 6, 2.0),
+    "monitors": (5, 6, 2.0),
+    "citations": (5, 10, 3.0),
+    "products": (1, 2, 0.25),
+    "affiliations": (1, 2, 0.25),
+    "nonprofits": (1, 2, 0.25),
+    "listings": (1, 2, 0.25),
+    "people": (1, 2, 0.25),
+    "books": (1, 2, 0.25),
+    "restaurants": (3, 2, 0.25),
+}
 MOST_CLUSTERS = 3000
 FIRST_SEED = 100  # the scored plantings use 0 to 4
 VARIANCE = 4.0

@@ -8,13 +8,14 @@ Run it after changing a feature. cameras is never fitted on.
 import json
 import random
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks import sets
-from e2l import Options, naming, pipeline, relevance
+from benchmarks import sets, synthetic
+from e2l import Options, Record, naming, pipeline, relevance
 from e2l.classifiers import Bayes
 from e2l.naming import candidates, convention
 from e2l.naming.clues import Clues, gather
@@ -23,27 +24,44 @@ from e2l.naming.weights import ARRANGEMENT, RUN_SLOTS, WORD_SLOTS, Weights
 
 # Names that people made count most, synthetic ones least.
 IMPORTANCE = {
-    "products": 2.0, "affiliations": 2.0, "monitors": 1.0, "citations": 1.0, "nonprofits": 0.6,
-    "listings": 0.5, "unspaced": 0.5, "people": 0.4, "restaurants": 0.4, "companies": 0.4, "books": 0.4,
-}  # fmt: skip
+    "products": 2.5,
+    "affiliations": 2.5,
+    "monitors": 1.0,
+    "citations": 1.0,
+    "nonprofits": 0.6,
+    **dict.fromkeys(synthetic.DOMAINS, 0.45),
+}
 LARGE, SMALL = 200, 80
+# Projects of a few clusters have no statistics to speak of, and are what people try first.
+TINY_PROJECTS, TINY_IMPORTANCE = 25, 0.3
 VARIANCE = 0.7
+Project = tuple[Clues, list[Runs], dict[int, str], float]
 
 
-def training_set(folder: Path, name: str) -> tuple[Clues, list[Runs], dict[int, str]]:
+def projects(folder: Path, name: str) -> Iterator[Project]:
     records, gold = sets.load(folder, name)
-    corpus, _, ids = sets.prepare(records)
-    number = {key: place for place, key in enumerate(ids)}
+    clusters = sets.by_entity(records)
     # The same shuffle as in docs/benchmarks.md, whose first 200 large entities are never scored.
-    large = sorted(key for key in gold if corpus.sizes[number[key]] >= 3)
+    large = sorted(key for key in gold if len(clusters[key]) >= 3)
     small = sorted(gold.keys() - set(large))
     for keys in large, small:
         random.Random(0).shuffle(keys)
-    names = {number[key]: gold[key] for key in large[:LARGE] + small[:SMALL]}
+    used = {key: gold[key] for key in large[:LARGE] + small[:SMALL]}
+    yield project(records, used, IMPORTANCE[name] * min(100 / len(used), 3))
+    rng = random.Random(0)
+    for _ in range(TINY_PROJECTS):
+        few = [clusters[key] for key in rng.sample(list(used), rng.choice([1, 2, 3, 5, 10]))]
+        sample = [r for each in few for r in rng.sample(each, min(len(each), rng.randint(2, 12)))]
+        yield project(sample, used, IMPORTANCE[name] * TINY_IMPORTANCE)
+
+
+def project(records: list[Record], gold: dict[str, str], importance: float) -> Project:
+    corpus, _, ids = sets.prepare(records)
+    names = {number: gold[key] for number, key in enumerate(ids) if key in gold}
     votes = np.zeros(len(corpus.cells.key))
     weights = pipeline.explain(corpus, Bayes.fit(corpus, votes), Options())
     clues = gather(corpus, relevance.sum_per_entity(corpus, weights), votes)
-    return clues, list(candidates.find_runs(clues, np.array(list(names)))), names
+    return clues, list(candidates.find_runs(clues, np.array(list(names)))), names, importance
 
 
 def starting_point(clues: Clues, runs: Runs) -> dict[str, dict[str, float]]:
@@ -58,17 +76,17 @@ def starting_point(clues: Clues, runs: Runs) -> dict[str, dict[str, float]]:
 
 
 def main(folder: Path, left_out: list[str]) -> None:
-    data = {name: training_set(folder, name) for name in IMPORTANCE if name not in left_out}
-    clues, batches, _ = next(iter(data.values()))
+    data = [each for name in IMPORTANCE if name not in left_out for each in projects(folder, name)]
+    clues, batches, _, _ = data[0]
     named = starting_point(clues, batches[0])
     prior = Weights.of(named, kinds=0).vector
     for _ in range(3):
         examples, importance = [], []
-        for name, (clues, batches, names) in data.items():
+        for clues, batches, names, weight in data:
             for runs in batches:
                 found = convention.examples(clues, runs, names, Weights.of(named, len(clues.kinds)))
                 examples.append(replace(found, features=found.features[:, : len(prior)]))
-                importance.append(IMPORTANCE[name] * min(100 / len(names), 3))
+                importance.append(weight)
         fitted = iter(convention.fit(examples, prior, np.full(len(prior), VARIANCE), importance))
         named = {
             block: {key: round(next(fitted), 2) + 0.0 for key in keys}

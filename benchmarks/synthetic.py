@@ -109,7 +109,8 @@ class World:
         return (
             f"{maker} {line}{letters}-{digits}",
             lambda: (
-                f"{self.maybe(self.pick('New ', 'Buy ', 'Genuine '), 0.25)}{self.maybe(maker + ' ', 0.9)}"
+                f"{self.maybe(self.pick('New ', 'Buy ', 'Genuine '), 0.25)}"
+                f"{self.maybe(maker + ' ', 0.9)}"
                 f"{self.maybe(line, 0.85)}{self.maybe(noun + ' ', 0.15)}"
                 f"{letters}{self.pick('-', '-', '-', '', ' ')}{digits} "
                 + " ".join(
@@ -117,6 +118,19 @@ class World:
                 )
                 + self.maybe(f" | {self.shop()}.com")
             ),
+        )
+
+    def parts(self) -> Entity:
+        """The name is seldom one run of words."""
+        maker, code = self.maker(), self.pick("-", "").join(self.code())
+
+        def extras(most: int) -> list[str]:
+            return [self.filler().lower() for _ in range(self.rng.randint(0, most))]
+
+        return f"{maker} {code}", lambda: " ".join(
+            [*extras(1), maker, *extras(2), code, *extras(2)]
+            if self.rng.random() < 0.85
+            else [code, *extras(2), "from", maker]
         )
 
     def unspaced(self) -> Entity:
@@ -138,7 +152,7 @@ class World:
         )
 
 
-DOMAINS = "people", "restaurants", "companies", "books", "listings", "unspaced"
+DOMAINS = "people", "restaurants", "companies", "books", "listings", "parts", "unspaced"
 
 
 def generate(

@@ -22,7 +22,7 @@ from e2l.explainers import EXPLAINERS
 from e2l.files.atomic import replacing
 from e2l.groups import Bools
 from e2l.options import Options
-from e2l.records import Record, checked
+from e2l.records import Record, cleaned
 from e2l.results import Entity, Labelling, Member, Suggestion
 from e2l.text.tokens import Vocabulary
 
@@ -59,7 +59,7 @@ class Model:
 
     def suggest(self, records: Sequence[Record]) -> list[Suggestion]:
         """Look up the records that the model was trained on, and explain the others."""
-        records = checked(records)
+        records = cleaned(records)
         known = [self._recall(record) for record in records]
         new = [record for record, member in zip(records, known, strict=True) if member is None]
         explained = iter(self._explain(new) if new else ())

@@ -46,14 +46,14 @@ def run(
 
     progress("Checking", 0.5)
     index = Index.of(corpus)
-    placement = strays.place(index, corpus.bags, corpus.entity, given)
     partition = merges.partition(corpus, index)
     twins = splits.same_entities(index)
-
-    progress("Naming", 0.7)
     everyone = np.arange(len(ids))
     family = everyone.copy()
     np.minimum.at(family, twins[1], twins[0])
+    placement = strays.place(index, corpus.bags, corpus.entity, given)
+
+    progress("Naming", 0.7)
     brief = Brief(
         corpus, summed, votes, confirmed, everyone, family, options.k, options.alternatives
     )
@@ -73,12 +73,16 @@ def run(
             options.beta,
         )
     spans = relevance.spans(corpus.tokens, weights[corpus.bags.of_token], len(records))
-    stray_score = np.where([record.wrong for record in records], 1, placement.stray_score)
+    wrong = corpus.entity != given
+    stray_score = np.where(wrong, 1, placement.stray_score)
+    # Fitting the other half of a wrong split better does not make a record a stray.
+    kin = np.append(family, NO_ENTITY)
+    stray = wrong | (stray_score > strays.FLAG_ABOVE) & (kin[placement.better_entity] != kin[given])
     members = list(
         map(
             Member,
             [str(record.record_id) for record in records],
-            (stray_score > strays.FLAG_ABOVE).tolist(),
+            stray.tolist(),
             _scores(stray_score),
             [
                 None if entity == NO_ENTITY else ids[entity]
@@ -94,7 +98,9 @@ def run(
     for number, merge_score in enumerate(_scores(partition.score)):
         name = composed.get(number, Name())
         if merge_score and number in parts:
-            named = sum(len(part.record_ids) for part in parts[number] if fold(part.name) == fold(name.text))
+            named = sum(
+                len(part.record_ids) for part in parts[number] if fold(part.name) == fold(name.text)
+            )
             misnamed = 1 - max(named, len(parts[number][0].record_ids)) / len(by_entity[number])
             name = replace(name, confidence=name.confidence * (1 - merge_score * misnamed))
         if number in confirmed:

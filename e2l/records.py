@@ -81,8 +81,8 @@ def from_any(source: Any, columns: Columns) -> list[Record]:
     )
 
 
-def checked(records: Sequence[Record]) -> list[Record]:
-    """The records with ids as strings, each with a record id of its own."""
+def cleaned(records: Sequence[Record]) -> list[Record]:
+    """The records with their text and ids as strings, and numbered where they have no id."""
     result = []
     for position, record in enumerate(records, 1):
         text, entity_id = as_text(record.text), as_text(record.entity_id) or None
@@ -98,6 +98,11 @@ def checked(records: Sequence[Record]) -> list[Record]:
             if clean
             else replace(record, text=text, entity_id=entity_id, record_id=record_id)
         )
+    return result
+
+
+def checked(records: Sequence[Record]) -> list[Record]:
+    result = cleaned(records)
     for key, count in Counter(record.record_id for record in result).most_common(1):
         if count > 1:
             raise InputError(

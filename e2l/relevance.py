@@ -16,7 +16,7 @@ from e2l.text.words import Gap
 # The paper's limit. A longer record is explained by the terms that its cluster shares most.
 MOST_TERMS = 100
 # Small enough for a batch's probabilities to stay in the processor's cache.
-_BATCH = 128
+_BATCH = 64
 # Weights this close to zero are rounding error.
 _NEGLIGIBLE = 1e-4
 

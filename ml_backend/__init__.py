@@ -1,0 +1,1 @@
+"""The Label Studio ML backend, and the `e2l-studio` command."""

@@ -105,6 +105,8 @@ def cuts(corpus: Corpus, index: Index, suspect: Bools) -> Iterator[tuple[Bools, 
         half = corpus.entity[member] * 2 + side[member]
         centres = groups.mean(half, lean, 2 * entities)
         scatter = groups.mean(corpus.entity[member], (lean - centres[half]) ** 2, entities)
-        features["blur"] = np.minimum(np.sqrt(scatter) / (centres[1::2] - centres[::2] + 1e-3).clip(1e-3), 1)
+        features["blur"] = np.minimum(
+            np.sqrt(scatter) / (centres[1::2] - centres[::2] + 1e-3).clip(1e-3), 1
+        )
         features["sure_blur"] = (features["blur"] - 0.2) * np.log(fewest)
         yield side, valid, features

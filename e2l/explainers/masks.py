@@ -16,8 +16,8 @@ from e2l.groups import Floats
 SAMPLES = 5000
 _KERNEL_WIDTH = 25.0
 _RIDGE = 1.0
-# Up to 11 terms every mask is listed. Beyond, this many are less noisy than LIME's 5,000.
-_BUDGET = 2048
+# Up to 12 terms every mask is listed. Beyond, this many are less noisy than LIME's 5,000.
+_BUDGET = 4096
 
 
 @dataclass(frozen=True)
@@ -65,9 +65,9 @@ def _masks(width: int, size: int, count: int) -> Floats:
     else:
         # All rotations of a draw drop each term equally often, which cancels most of the noise.
         rng = np.random.default_rng([width, size])
-        turns = np.arange(count)
-        orders = rng.random((count // width + 1, width)).argsort(axis=1)
-        dropped = orders[turns[:, None] // width, (turns[:, None] + np.arange(size)) % width]
+        orders, draws = rng.random((2, count // width + 1, width)).argsort(axis=2)
+        draw, turn = np.divmod(np.arange(count), width)
+        dropped = orders[draw[:, None], (draws[draw, :size] + turn[:, None]) % width]
     masks = np.ones((count, width))
     np.put_along_axis(masks, dropped, 0, axis=1)
     return masks

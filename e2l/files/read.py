@@ -63,20 +63,35 @@ def _read_table(path: Path, landmarks: Collection[str]) -> tuple[list[str], list
         ) from error
 
     separator, skipped = _find_header(text, landmarks)
-    csv.field_size_limit(max(csv.field_size_limit(), 100 * LONGEST_TEXT))
-    lines = islice(io.StringIO(text, newline=""), skipped, None)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    header = [name.strip() for name in next(reader)]
+    header, *below = _parse(text, separator, skipped, path)
+    header = [name.strip() for name in header]
     rows = []
-    for row in reader:
-        if any(cell.strip() for cell in row[len(header) :]):
+    for line, row in enumerate(below, skipped + 2):
+        cells = [cell.strip() for cell in row]
+        if any(cells[len(header) :]):
             raise InputError(
-                f"Line {skipped + reader.line_num} of {path} has {len(row)} cells, but the header has "
-                f"{len(header)}. Put quotes around a text that holds {separator!r}."
+                f"Row {line} of {path} has {len(row)} cells, but the header has {len(header)}. "
+                f"Put quotes around a text that holds {separator!r}."
             )
-        if any(map(str.strip, row)) and [cell.strip() for cell in row[: len(header)]] != header:
+        if any(cells) and cells != header:
             rows.append(row + [""] * (len(header) - len(row)))
     return header, rows
+
+
+def _parse(text: str, separator: str, skipped: int, path: Path) -> list[list[str]]:
+    """Strictly, since a quote that is never closed would swallow the rows after it."""
+    csv.field_size_limit(max(csv.field_size_limit(), 100 * LONGEST_TEXT))
+    lines = list(io.StringIO(text, newline=""))[skipped:]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        return list(reader)
+    except csv.Error as error:
+        if separator == "\t":  # plain TSV has no quoting
+            return list(csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE))
+        raise InputError(
+            f"{path} has a stray quote in or before line {skipped + reader.line_num}. "
+            "Put a text that holds quotes in quotes, and double the ones inside it."
+        ) from error
 
 
 def _find_header(text: str, landmarks: Collection[str]) -> tuple[str, int]:

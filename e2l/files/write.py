@@ -15,8 +15,22 @@ Writer = Callable[[Labelling, Mapping[str, str]], bytes]
 """Takes the labelling and each record's text by its id."""
 
 _HEADER = (
-    "record_id", "entity_id", "text", "name", "confidence", "confirmed", "alternatives", "merged", "merge_score", "part", "same_as", "evidence", "stray", "stray_score", "better_entity",
-)  # fmt: skip
+    "record_id",
+    "entity_id",
+    "text",
+    "name",
+    "confidence",
+    "confirmed",
+    "alternatives",
+    "merged",
+    "merge_score",
+    "part",
+    "same_as",
+    "evidence",
+    "stray",
+    "stray_score",
+    "better_entity",
+)
 _FORMULA = re.compile(r"(?!-?[\d.]+$)\s*[=+\-@]|[\t\r]")
 
 

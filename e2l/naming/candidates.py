@@ -15,7 +15,8 @@ from e2l.naming.weights import WORD_SLOTS, Weights
 _MOST_RECORDS = 60
 _MOST_WORDS = 150
 _BATCH_WORDS = 20_000
-_VOTE = 5.0
+_VOTE = 15.0
+_LONE = 3.0
 _HEADS = 14
 _ADDITIONS = 5
 _LONGEST_ADDITION = 3
@@ -70,6 +71,8 @@ def word_scores(clues: Clues, weights: Weights) -> dict[str, Floats]:
         slot: clues.words @ weights[slot] + weights[f"{slot}_kind"][kind] for slot in WORD_SLOTS
     }
     by_slot["any"] = by_slot["any"] * bulk + _VOTE * clues.votes
+    # A word from one record in many belongs to that record, not to the entity.
+    by_slot["any"] -= _LONE * (cells.count == 1) * (clues.corpus.distinct_sizes[cells.entity] > 3)
     context = groups.total(
         cells.entity, cells.support * weights["context_kind"][kind], len(clues.trust)
     )

@@ -46,7 +46,7 @@ class Clues:
     relevance: Floats
     """Each cell's LIME relevance, as a share of its entity's highest."""
     loyalty: Floats
-    """For each cell, how much more than other words its term recurs in the entities that have it."""
+    """For each cell, how unusually often its term recurs in the entities that have it."""
     votes: Floats
     """For each cell, 1 if people marked it as evidence, -1 if they unmarked it."""
 
@@ -76,7 +76,7 @@ def gather(corpus: Corpus, relevance: Floats, votes: Floats) -> Clues:
     def per_term(test: Callable[[str], object]) -> Floats:
         return np.array([bool(test(term)) for term in terms], dtype=np.float32)
 
-    def per_cell(values: Floats | groups.Bools) -> Floats:
+    def per_cell(values: Floats | Ints | groups.Bools) -> Floats:
         return groups.mean(corpus.cell_of_token[clustered], values[clustered], len(cells.key))
 
     def habit(own: Floats, weight: Floats, group: Ints = cells.term) -> Floats:
@@ -100,7 +100,7 @@ def gather(corpus: Corpus, relevance: Floats, votes: Floats) -> Clues:
     earliness = per_cell(1 / (1 + place / 2))
     bulk = 1 - per_term(is_unspaced) / 2
     # A shop's name stands, in many entities, between punctuation with nothing relevant beside it.
-    segment = np.cumsum(tokens.gap >= Gap.PUNCTUATION)
+    segment = np.cumsum(tokens.gap >= Gap.PUNCTUATION, dtype=np.int64)
     token_relevance = np.append(relevance / strongest, 0)[corpus.cell_of_token]
     idle = per_cell(groups.maximum(segment, token_relevance, len(tokens) + 1)[segment] < 0.25)
     boilerplate = groups.total(cells.term, idle, len(terms)) / (corpus.entities_with_term + 2)

@@ -54,6 +54,7 @@ def learn(clues: Clues, names: Mapping[int, str], defaults: Weights) -> Weights:
     variance = np.full(len(defaults.vector), _FEATURE_VARIANCE)
     for slot in KIND_SLOTS:
         variance[defaults.blocks[f"{slot}_kind"]] = _KIND_VARIANCE
+    variance[defaults.blocks["arrangement"]] = _KIND_VARIANCE
     variance *= min(len(names) / _AMPLE_NAMES, 1)
     weights = defaults
     for _ in range(_ROUNDS):
@@ -152,7 +153,7 @@ def _pieces(name: str) -> list[str]:
 
 
 def _features(clues: Clues, found: Candidates) -> sparse.csr_array:
-    """The matrix that, times the weights, gives the scores that `propose` computes."""
+    """The matrix that, times the weights, gives the learnt part of `propose`'s scores."""
     runs, corpus, count = found.runs, clues.corpus, len(found.entity)
     added = np.flatnonzero(found.addition >= 0)
     parts = np.concatenate([found.head, found.addition[added]])

@@ -27,7 +27,7 @@ class Runs:
     hash: Ints
     hash_shift: Ints
     signature: Ints
-    """A bit for each of its terms but stop words: two runs with a term in common have a bit in common."""
+    """A bit for each term but stop words: runs that share a term share a bit."""
     feature_names: list[str]
     features: Floats
 
@@ -162,6 +162,8 @@ def find(clues: Clues, sample: Ints) -> Runs:
         "least_loyalty": found["disloyalty"][best],
         "boilerplate": found["boilerplate"][best],
         "whole_if_agreed": whole * support * (clues.agreement - 0.5) * 4,
+        "short_and_repeated": whole * support * (count > 1) * np.clip((11 - length) / 5, 0, 1),
+        "seen_once": (count == 1) * np.maximum(2 * trust - 1, 0),
         "apart_alone": stands_apart * (1 - trust),
         "opens_alone": share(gap[start] == Gap.EDGE) * (1 - trust),
         "length": length / 5,

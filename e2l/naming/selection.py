@@ -13,6 +13,7 @@ from e2l.naming.clues import Clues
 _SHORTLIST = 8
 _FRAGMENT_PENALTY = 30.0
 _STUTTER_PENALTY = 2.0
+_RARE_ORDER_PENALTY = 3.0
 _TAKEN_PENALTY = 1.5
 _RAGGED_PENALTY = 14.0
 # The ranker is surer of itself than its record on new domains allows.
@@ -58,6 +59,13 @@ def shortlist(clues: Clues, found: Candidates) -> Shortlist:
     fragment = bare[found.head] & ~added
     relevance = np.maximum(relevance[found.head], relevance[found.addition] * added)
     score = found.score - _FRAGMENT_PENALTY * fragment
+    # Of two runs with the same words, the order that more records use is the name.
+    same_words = np.unique(_word_set(runs.entity, runs.signature), return_inverse=True)[1]
+    attested = runs.feature("log_support")
+    usual = groups.best(same_words, attested, len(attested))[same_words]
+    opening, closing = corpus.tokens.term[runs.first], corpus.tokens.term[runs.last]
+    reordered = (opening != opening[usual]) & (closing != closing[usual])
+    score -= _RARE_ORDER_PENALTY * ((attested[usual] - attested) * reordered)[found.head]
     score -= _STUTTER_PENALTY * runs.feature("repeats")[found.head]
     unfit = corpus.is_stop[corpus.tokens.term[runs.first]] & (runs.feature("opens") == 0)
     unfit |= corpus.is_stop[corpus.tokens.term[runs.last]] & (runs.feature("closes") == 0)
@@ -79,6 +87,10 @@ def shortlist(clues: Clues, found: Candidates) -> Shortlist:
     return everything[kept[groups.descending(found.entity[kept], score[kept])]]
 
 
+def _word_set(entity: Ints, signature: Ints) -> Ints:
+    return groups.pair(entity, signature % 4_294_967_291)
+
+
 def _raggedness(clues: Clues, found: Candidates) -> Floats:
     """How badly a name reads: cut in mid-phrase, or pieced together from rare words."""
     runs, corpus = found.runs, clues.corpus
@@ -86,7 +98,18 @@ def _raggedness(clues: Clues, found: Candidates) -> Floats:
         [runs.feature(name) for name in ("goes_on_right", "cuts_phrase_right", "cuts_link")]
     ) + runs.feature("goes_on_left") * (runs.feature("cuts_phrase_left") + 0.3)
     ends_in_number = clues.word("number")[corpus.cell_of_token[runs.last]]
-    ragged = cut + ends_in_number + runs.feature("repeats") + (runs.feature("support") < 0.1) / 2
+    first = corpus.cell_of_token[runs.first]
+    # "New", "Buy": in many entities, but in few records of each.
+    filler = (corpus.cells.support[first] < 0.4) & (
+        corpus.entities_with_term[corpus.cells.term[first]] > 2
+    )
+    ragged = (
+        cut
+        + ends_in_number
+        + filler
+        + runs.feature("repeats")
+        + (runs.feature("support") < 0.1) / 2
+    )
     pieced = (
         ragged[found.addition]
         + 1.5
@@ -120,7 +143,7 @@ def choose(names: Shortlist, family: Ints, count: int) -> tuple[Shortlist, Float
     names, chance = names[order], chance[order]
 
     # The same words in another order, or with a stop word more, are no alternative.
-    words = groups.pair(names.entity, names.signature % 4_294_967_291)
+    words = _word_set(names.entity, names.signature)
     kept = np.sort(np.unique(words, return_index=True)[1])
     kept = kept[groups.rank(names.entity[kept]) <= count]
     return names[kept], chance[kept]

@@ -17,6 +17,7 @@ _BRACKETS = "()", "[]", "“”", "（）", "「」", "«»"
 _CASES: tuple[Callable[[str], str], ...] = str, str.capitalize, str.upper, str.lower
 # (index into _CASES, whether `64 gb` closes up). The first changes nothing, and wins ties.
 _STYLES = tuple(product(range(len(_CASES)), (False, True)))
+_CLEARLY_BETTER = 0.4
 _FEWEST_RESTYLED_NAMES = 3
 _FEWEST_WORDS_OF_A_KIND = 2
 
@@ -76,7 +77,7 @@ def learn_style(corpus: Corpus, names: Mapping[int, str]) -> Style | None:
 def write(corpus: Corpus, edges: Ints, style: Style | None) -> list[str]:
     """`edges` holds each run's first and last token."""
     tokens, (first, last) = corpus.tokens, edges.T
-    runs = corpus.quote(first, last) if style is None else _styled(corpus, first, last, style)
+    runs = _respelt(corpus, first, last, style)
     places = tokens.record[first].tolist(), tokens.start[first].tolist(), tokens.end[last].tolist()
     return [
         _finish(" ".join(run.split()), corpus.texts[record], start, end)
@@ -108,27 +109,38 @@ def _restyle(word: str, rule: int) -> str:
     return _CASES[case](word.replace(" ", "") if closed else word)
 
 
-def _styled(corpus: Corpus, first: Ints, last: Ints, style: Style) -> list[str]:
+def _respelt(corpus: Corpus, first: Ints, last: Ints, style: Style | None) -> list[str]:
+    """Each word in its entity's best-attested spelling, with the run's own gaps between."""
     tokens = corpus.tokens
     run, token = groups.expand(first, last + 1)
-    gap_start = np.where(token == first[run], tokens.start[token], tokens.end[token - 1])
-    columns = (
-        tokens.record[token],
-        gap_start,
-        tokens.start[token],
-        tokens.end[token],
-        tokens.term[token],
+    best = corpus.best_token[corpus.cell_of_token[token]]
+    better = corpus.familiarity[best] > corpus.familiarity[token] + _CLEARLY_BETTER
+    # "The" opens a name although "the" is commoner.
+    source = np.where(
+        better & ~(corpus.is_stop[tokens.term[token]] & (token == first[run])), best, token
     )
-    words = [
-        corpus.texts[record][gap:start]
-        + style.apply(
-            corpus.texts[record][start:end], corpus.vocabulary.terms[term], corpus.is_stop[term]
-        )
-        for record, gap, start, end, term in zip(
-            *(column.tolist() for column in columns), strict=True
+    changed = (groups.total(run, source != token, len(first)) > 0) | (style is not None)
+    run, token, source = run[changed[run]], token[changed[run]], source[changed[run]]
+
+    words = corpus.quote(source, source)
+    if style:
+        terms, is_stop = corpus.vocabulary.terms, corpus.is_stop
+        words = [
+            style.apply(word, terms[term], is_stop[term])
+            for word, term in zip(words, tokens.term[token].tolist(), strict=True)
+        ]
+    gap_start = np.where(token == first[run], tokens.start[token], tokens.end[token - 1])
+    places = tokens.record[token].tolist(), gap_start.tolist(), tokens.start[token].tolist()
+    pieces = [
+        corpus.texts[record][start:end] + word
+        for record, start, end, word in zip(*places, words, strict=True)
+    ]
+    return [
+        "".join(parts) or raw
+        for parts, raw in zip(
+            groups.split(pieces, run, len(first)), corpus.quote(first, last), strict=True
         )
     ]
-    return ["".join(parts) for parts in groups.split(words, run, len(first))]
 
 
 def _finish(run: str, text: str, start: int, end: int) -> str:
@@ -137,7 +149,7 @@ def _finish(run: str, text: str, start: int, end: int) -> str:
         run += "."
     if run.isalnum() or run.replace(" ", "").isalnum():
         return run
-    for opening, closing in _BRACKETS:
+    for opening, closing in map(tuple, _BRACKETS):
         if run.count(opening) > run.count(closing):
             run += closing
         elif run.count(opening) < run.count(closing):

@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# requirements.txt pins every version; each target installs only what it needs.
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint requirements.txt
+LABEL_STUDIO := label-studio==1.23.2
+
+.PHONY: demo test lint install dev studio label-studio-ml
+
+demo: install studio
+	@exec $(BIN)/e2l-studio demo --label-studio .venv-studio/bin/label-studio
+
+test: dev studio label-studio-ml
+	$(BIN)/pytest
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/installed
+dev: .venv/installed-dev
+studio: .venv-studio/installed
+label-studio-ml: .venv/installed-label-studio-ml
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.txt uv
+
+.venv/installed: pyproject.toml requirements.txt | $(BIN)/uv
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --editable ".[dev]"
+	@touch $@
+
+# Its pins of Flask 1.1 are left out. redis and rq are needed but not declared.
+.venv/installed-label-studio-ml: .venv/installed
+	$(INSTALL) --no-deps label-studio-ml==1.0.9
+	$(INSTALL) redis rq attrs colorama label-studio-tools
+	@touch $@
+
+# Label Studio pins libraries of its own, so it gets an environment of its own.
+.venv-studio/installed: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-studio
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-studio/bin/python $(LABEL_STUDIO)
+	@touch $@

@@ -1,0 +1,94 @@
+"""All projects, and what each of Label Studio's requests means for them."""
+
+import re
+import threading
+import time
+from typing import Any
+
+from e2l.errors import InputError
+from ml_backend.params import parse_params
+from ml_backend.project import SYNC_INTERVAL, Project
+from ml_backend.settings import Settings
+from ml_backend.store import Store
+from ml_backend.studio import Json, Studio
+from ml_backend.sync import ProjectKey
+from ml_backend.trainer import Trainer
+
+_SUBMITS = (
+    "ANNOTATION_CREATED",
+    "ANNOTATION_UPDATED",
+    "ANNOTATIONS_CREATED",
+    "ANNOTATIONS_DELETED",
+)
+_CHANGES = ("TASKS_CREATED", "TASKS_DELETED", "PROJECT_UPDATED", "START_TRAINING")
+# An unused project leaves memory, and is no longer polled, after this many seconds.
+_IDLE = 3600.0
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.studio = Studio(settings.studio_url, settings.token)
+        self._trainer = Trainer()
+        self._projects: dict[ProjectKey, Project] = {}
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        threading.Thread(target=self._reconcile, daemon=True).start()
+
+    def setup(self, project: str, config: str, extra_params: object) -> str:
+        return self.project(self.key(project)).setup(config, parse_params(extra_params))
+
+    def predict(
+        self, project: str | int, tasks: list[Any], config: str | None
+    ) -> list[Json | list[Json]]:
+        return self.project(self.key(project)).predict(tasks, config)
+
+    def notify(self, action: str, project: object, trusted: bool) -> None:
+        """Anyone can send a webhook, so an untrusted one only stirs a project that exists."""
+        if action not in _SUBMITS + _CHANGES:
+            return
+        key = self.key(project)
+        if action == "START_TRAINING" and trusted:
+            self.project(key).check()
+        elif (self.settings.model_dir / str(key)).is_dir():
+            found = self.project(key)
+            found.submitted() if action in _SUBMITS else found.refresh()
+
+    def key(self, project: object) -> ProjectKey:
+        """From `3.1798895283`, from a webhook's project object, or from a bare id."""
+        try:
+            if isinstance(project, dict):
+                return ProjectKey.of(project)
+        except (KeyError, TypeError, ValueError, OverflowError):
+            project = project.get("id") if isinstance(project, dict) else None
+        found = re.fullmatch(r"([0-9]{1,15})(?:\.([0-9]{1,15}))?", str(project))
+        if not found:
+            raise InputError(
+                'The request names no project. Label Studio sends one like "3.1798895283".'
+            )
+        if found[2]:
+            return ProjectKey(int(found[1]), int(found[2]))
+        return ProjectKey.of(self.studio.project(int(found[1]))[0])
+
+    def project(self, key: ProjectKey) -> Project:
+        with self._lock:
+            if key not in self._projects:
+                store = Store(self.settings.model_dir / str(key))
+                self._projects[key] = Project(key, store, self.studio, self._trainer)
+            self._projects[key].used_at = time.time()
+            return self._projects[key]
+
+    def close(self) -> None:
+        self._closed.set()
+        self._trainer.close()
+
+    def _reconcile(self) -> None:
+        """Edits of task data and some deletions fire no webhook, and a lost one is never resent."""
+        while not self._closed.wait(SYNC_INTERVAL):
+            with self._lock:
+                recent = time.time() - _IDLE
+                self._projects = {
+                    key: each for key, each in self._projects.items() if each.used_at > recent
+                }
+                for project in self._projects.values():
+                    project.refresh()

@@ -1,0 +1,86 @@
+"""A real Label Studio, a real backend under gunicorn, and a real browser."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from ml_backend import label_config, local
+from ml_backend.studio import Studio
+from tests.e2e.driver import LOGIN, StudioProject
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="session")
+def studio_program():
+    program = os.environ.get("LABEL_STUDIO_BIN", str(ROOT / ".venv-studio/bin/label-studio"))
+    if not shutil.which(program):
+        pytest.skip("needs Label Studio: make studio")
+    return program
+
+
+@pytest.fixture(scope="session")
+def studio(studio_program, tmp_path_factory):
+    with local.label_studio(
+        studio_program, tmp_path_factory.mktemp("studio"), local.free_port(), LOGIN
+    ) as url:
+        yield Studio(url, LOGIN.token)
+
+
+@pytest.fixture(scope="session")
+def environment(studio):
+    return {"LABEL_STUDIO_URL": studio.url, "LABEL_STUDIO_API_KEY": LOGIN.token}
+
+
+@pytest.fixture(scope="session")
+def backend(environment, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("backend")
+    with local.backend(folder, local.free_port(), environment) as url:
+        yield url
+    log = (folder / "backend.log").read_text()
+    assert LOGIN.token not in log
+    assert "Traceback" not in log, log
+
+
+@pytest.fixture
+def new_project(studio, backend, example):
+    def make(tasks=None, config=None, url=backend, **connection):
+        if tasks is None:
+            tasks = [{"text": each.text, "cluster_id": each.entity_id} for each in example]
+        project = StudioProject(studio, config or label_config.shipped(), tasks)
+        if url:
+            project.connect(url, **connection)
+        return project
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = (
+        os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    )
+    if not path:
+        pytest.skip("needs Chromium: apt-get install chromium, or set CHROMIUM to its path")
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        offline = [
+            "--disable-background-networking",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        ]
+        yield playwright.chromium.launch(executable_path=path, args=offline)
+
+
+@pytest.fixture
+def page(browser, studio, request):
+    page = browser.new_page(viewport={"width": 1280, "height": 760}, base_url=studio.url)
+    page.goto("/user/login")
+    page.fill("#email", LOGIN.user)
+    page.fill("#password", LOGIN.password)
+    page.click("button[type=submit]")
+    yield page
+    page.screenshot(path=ROOT / "test-results" / f"{request.node.name}.png")
+    page.close()

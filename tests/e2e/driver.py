@@ -1,0 +1,73 @@
+"""Working with a Label Studio project through its API, as its own screens do."""
+
+import time
+
+import requests
+
+from ml_backend.local import Login
+from ml_backend.sync import ProjectKey
+
+LOGIN = Login("tester@example.com", "throwaway-password-1", "throwaway" * 4 + "0001")
+
+
+def eventually(probe, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not (result := probe()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+    return result
+
+
+def values(prediction, control):
+    found = (each["value"] for each in prediction["result"] if each["from_name"] == control)
+    return next((next(iter(value.values())) for value in found), None)
+
+
+class StudioProject:
+    def __init__(self, studio, config, tasks):
+        self.studio, self.config = studio, config
+        created = studio.call("POST", "/api/projects/", {"title": "test", "label_config": config})
+        self.id, self.created = created["id"], created
+        self.tasks = self.add(tasks) if tasks else []
+
+    def add(self, tasks):
+        return self.studio.call(
+            "POST", f"/api/projects/{self.id}/import", tasks, return_task_ids="true"
+        )["task_ids"]
+
+    def connect(self, url, **settings):
+        self.backend, self.params = url, settings.get("extra_params")
+        self.connection = self.studio.connect(self.id, url, **settings)
+
+    @property
+    def key(self):
+        return str(ProjectKey.of(self.created))
+
+    def version(self):
+        body = {"project": self.key, "schema": self.config, "extra_params": self.params}
+        return requests.post(f"{self.backend}/setup", json=body, timeout=3).json()["model_version"]
+
+    def trained(self):
+        """Waits until the model has learnt all that the backend has pulled."""
+        return eventually(lambda: (version := self.version()).count("-") == 1 and version)
+
+    def prediction(self, task_id):
+        """Label Studio asks the backend, and stores the answer."""
+        selection = {"selectedItems": {"all": False, "included": [task_id]}}
+        for action in "delete_tasks_predictions", "retrieve_tasks_predictions":
+            self.studio.call("POST", "/api/dm/actions/", selection, id=action, project=self.id)
+        return next(iter(self.studio.call("GET", "/api/predictions/", task=task_id)), None)
+
+    def suggested(self, task_id, control="name"):
+        prediction = self.prediction(task_id)
+        return prediction and values(prediction, control)
+
+    def submit(self, task_id, skip=False, **typed):
+        results = [each | {"origin": "prediction"} for each in self.prediction(task_id)["result"]]
+        for result in results:
+            if result["from_name"] in typed:
+                result.update(
+                    origin="prediction-changed", value={"text": [typed[result["from_name"]]]}
+                )
+        body = {"result": results, "was_cancelled": skip, "lead_time": 1}
+        return self.studio.call("POST", f"/api/tasks/{task_id}/annotations/", body)

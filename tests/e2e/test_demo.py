@@ -1,0 +1,42 @@
+import json
+import re
+import signal
+import subprocess
+import sys
+from itertools import takewhile
+
+import pytest
+import requests
+
+from ml_backend import local
+from ml_backend.studio import Studio
+from tests.e2e.driver import values
+
+
+def test_the_demo_starts_suggests_and_stops(studio_program, tmp_path):
+    ports = local.free_port(), local.free_port()
+    options = [
+        "--label-studio",
+        studio_program,
+        "--folder",
+        tmp_path,
+        "--studio-port",
+        ports[0],
+        "--port",
+        ports[1],
+    ]
+    command = [sys.executable, "-m", "ml_backend.cli", "demo", *map(str, options)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            printed = "".join(takewhile(lambda line: "Ctrl+C" not in line, demo.stdout))
+            login = json.loads((tmp_path / "login-1.json").read_text())
+            assert login["password"] in printed
+            url, project = re.search(r"(http\S+)/projects/(\d+)", printed).groups()
+            task = Studio(url, login["token"]).call("GET", f"/api/projects/{project}/next/")
+            assert "X200" in values(task["predictions"][0], "name")[0]
+        finally:
+            demo.send_signal(signal.SIGINT)
+    assert demo.returncode == 0
+    for port in ports:
+        with pytest.raises(requests.ConnectionError):
+            requests.get(f"http://127.0.0.1:{port}/health", timeout=3)
