@@ -104,15 +104,18 @@ class World:
 
     def listings(self) -> Entity:
         maker, line, (letters, digits) = self.maker(), self.maybe(f"{self.line()} "), self.code()
+        if self.rng.random() < 0.25:  # a word and a version, not a code
+            line, letters, digits = "", self.line(), str(self.rng.randint(1, 12))
+        joints = ["-", "-", "-", "", " "] if letters.isupper() else [" "]
         traits = [self.filler() for _ in range(5)] + [f"{self.rng.randint(2, 40) * 50}W"]
         noun = self.pick("Cordless Drill", "Kettle", "Wireless Speaker", "Laser Printer", "Router")
         return (
-            f"{maker} {line}{letters}-{digits}",
+            f"{maker} {line}{letters}{joints[0]}{digits}",
             lambda: (
                 f"{self.maybe(self.pick('New ', 'Buy ', 'Genuine '), 0.25)}"
                 f"{self.maybe(maker + ' ', 0.9)}"
                 f"{self.maybe(line, 0.85)}{self.maybe(noun + ' ', 0.15)}"
-                f"{letters}{self.pick('-', '-', '-', '', ' ')}{digits} "
+                f"{letters}{self.pick(*joints)}{digits} "
                 + " ".join(
                     self.rng.sample([*traits, noun, noun, self.filler()], self.rng.randint(1, 5))
                 )

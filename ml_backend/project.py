@@ -49,7 +49,8 @@ class Project:
         sync.layout_of(wanted)
         if wanted != state:
             self._store.update(config=config, params=wanted.params)
-        if wanted != state or not state.cursor or state.checked_at < started - SYNC_INTERVAL:
+        stale = state.checked_at < max(self.opened_at, started - SYNC_INTERVAL)
+        if wanted != state or stale:
             self.refresh()
         if not state.trained_on and (state.problem or not state.checked_at):
             self.refresh()

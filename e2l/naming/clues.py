@@ -132,6 +132,11 @@ def gather(corpus: Corpus, relevance: Floats, votes: Floats) -> Clues:
         ],
         "serial_number": per_term(lambda term: len(term) > 5 and term.isdigit())[cells.term],
     }
+    # The 5 of "Pulse 5" follows a word in every record, and is a version rather than a number.
+    short = per_term(lambda term: len(term) <= 2)[cells.term]
+    steady = support**4 * cell_trust * per_cell(tokens.gap <= Gap.SPACE)
+    words["version"] = words["number"] * short * steady
+    words["number"] = words["number"] - words["version"]
     kind, kinds = groups.number([kind_of(term) for term in terms])
     letters = np.array([len(term.encode()) for term in terms], dtype=np.int64)
     lengths, length_of_term = np.unique(letters, return_inverse=True)

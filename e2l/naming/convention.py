@@ -47,7 +47,7 @@ class Examples:
 
 
 def learn(clues: Clues, names: Mapping[int, str], defaults: Weights) -> Weights:
-    names = dict(sorted(names.items())[:: len(names) // _MOST_NAMES + 1])
+    names = dict(sorted(names.items())[:: len(names) // (_MOST_NAMES + 1) + 1])
     if len(names) < _FEWEST_NAMES:
         return defaults
     batches = list(candidates.find_runs(clues, np.array(list(names))))

@@ -48,7 +48,7 @@ class Shortlist:
 def shortlist(clues: Clues, found: Candidates) -> Shortlist:
     runs, corpus = found.runs, clues.corpus
     cell = corpus.cell_of_token[runs.first]
-    is_number = clues.word("number")[cell] > 0
+    is_number = clues.word("number")[cell] + clues.word("version")[cell] > 0
     is_shared = corpus.entities_with_term[corpus.cells.term[cell]] > 1
     one_word, apart = runs.feature("one_word") > 0, runs.feature("ever_apart") > 0
     relevance = runs.feature("top_relevance")

@@ -30,13 +30,13 @@ def test_submits_edits_skips_and_deletions(new_project, studio):
 
 def test_a_corrected_cluster_id_moves_the_record(new_project):
     project = new_project(
-        [{"text": text, "cluster_id": 1} for text in ("Aero X200", "Kestrix KS-410 saw")]
+        [{"text": text, "cluster_id": 1} for text in ("Aero X200", "Kestrix KS-410")]
     )
     project.submit(project.tasks[1], cluster="2")
     project.trained()
     assert [project.suggested(task) for task in project.tasks] == [
         ["Aero X200"],
-        ["Kestrix KS-410 saw"],
+        ["Kestrix KS-410"],
     ]
 
 
