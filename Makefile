@@ -2,17 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 # requirements.txt pins every version; each target installs only what it needs.
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint requirements.txt
+PIPELINES := en_core_web_sm en_core_web_md
 LABEL_STUDIO := label-studio==1.23.2
 
-.PHONY: demo test lint install dev studio label-studio-ml
+.PHONY: demo test lint install dev studio label-studio-ml neural pipelines
 
 demo: install studio
 	@exec $(BIN)/e2l-studio demo --label-studio .venv-studio/bin/label-studio
 
-test: dev studio label-studio-ml
+test: dev studio label-studio-ml neural pipelines
 	$(BIN)/pytest
 
-lint: dev
+lint: dev neural
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -20,6 +21,7 @@ lint: dev
 
 install: .venv/installed
 dev: .venv/installed-dev
+neural: .venv/installed-neural
 studio: .venv-studio/installed
 label-studio-ml: .venv/installed-label-studio-ml
 
@@ -33,7 +35,20 @@ $(BIN)/uv:
 
 .venv/installed-dev: .venv/installed
 	$(INSTALL) --editable ".[dev]"
+	$(INSTALL) --no-deps anchor-exp==0.0.2.0 # the oracle for Anchors
 	@touch $@
+
+# With pip, which follows a machine's own settings for where torch's CPU build is.
+.venv/installed-neural: .venv/installed
+	$(BIN)/pip install --quiet --constraint requirements.txt torch transformers
+	@touch $@
+
+# Fetches what it can: a test whose pipeline is missing is skipped, and says how to get it.
+pipelines: install
+	@for name in $(PIPELINES); do \
+	  $(BIN)/pip show --quiet $$name 2>/dev/null || $(BIN)/python -m spacy download $$name >/dev/null 2>&1 \
+	    || echo "Could not download the spaCy pipeline $$name."; \
+	done
 
 # Its pins of Flask 1.1 are left out. redis and rq are needed but not declared.
 .venv/installed-label-studio-ml: .venv/installed

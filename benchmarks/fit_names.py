@@ -15,8 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import sets, synthetic
-from e2l import Options, Record, naming, pipeline, relevance
-from e2l.classifiers import Bayes
+from e2l import Options, Record, evidence, naming
 from e2l.naming import candidates, convention
 from e2l.naming.clues import Clues, gather
 from e2l.naming.runs import Runs
@@ -59,8 +58,7 @@ def project(records: list[Record], gold: dict[str, str], importance: float) -> P
     corpus, _, ids = sets.prepare(records)
     names = {number: gold[key] for number, key in enumerate(ids) if key in gold}
     votes = np.zeros(len(corpus.cells.key))
-    weights = pipeline.explain(corpus, Bayes.fit(corpus, votes), Options())
-    clues = gather(corpus, relevance.sum_per_entity(corpus, weights), votes)
+    clues = gather(corpus, evidence.gather(corpus, records, Options()).of_cell, votes)
     return clues, list(candidates.find_runs(clues, np.array(list(names)))), names, importance
 
 

@@ -11,7 +11,7 @@ from time import perf_counter
 import numpy as np
 
 from benchmarks import sets
-from e2l import groups, relevance
+from e2l import Options, groups, relevance
 from e2l.classifiers import Bayes
 from e2l.explainers import Explainer, lime, masks, reference
 from e2l.groups import Floats, Ints
@@ -22,9 +22,8 @@ LONG_RUN_RECORDS, LONG_RUN_SEEDS = 40, 12  # 12 x 5,000 = 60,000 samples
 
 def main(folder: Path, name: str) -> None:
     corpus, _, _ = sets.prepare(sets.load(folder, name)[0])
-    classifier, bags = Bayes.fit(corpus, np.zeros(len(corpus.cells.key))), corpus.bags
-    support = corpus.cells.support[corpus.cells.of_entry]
-    entries = relevance.features(bags, corpus.is_stop[bags.term], support, corpus.entity)
+    classifier, bags = Bayes.fit(corpus, np.zeros(len(corpus.cells.key)), Options()), corpus.bags
+    entries = relevance.corpus_features(corpus)
     everyone = groups.distinct(bags.record[entries])
     sample = np.random.default_rng(0).choice(everyone, RECORDS, replace=False)
 

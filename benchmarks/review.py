@@ -52,7 +52,8 @@ def main(folder: Path, name: str, plot: Path) -> None:
     plt.savefig(plot, dpi=110)
     for row in (0, 1, 5, 10, 40):
         print(
-            f"{steps[row]} reviewed: {verbatim[row]:.2f} to the letter, {same_words[row]:.2f} same words"
+            f"{steps[row]} reviewed: {verbatim[row]:.2f} to the letter, {same_words[row]:.2f} "
+            "same words"
         )
     print(f"accepted unedited while reviewing: {np.mean(accepted[:REVIEWED]):.2f}")
 

@@ -43,7 +43,8 @@ def main(path: Path) -> None:
         )
     script = command(sys.executable, "-c", VECTORISE, path)
     print(
-        f"{path.parent.name}, {len(records):,} records: library {ours:.2f} s, {ours / theirs:.1f}x; "
+        f"{path.parent.name}, {len(records):,} records: "
+        f"library {ours:.2f} s, {ours / theirs:.1f}x; "
         f"command {whole:.2f} s, {whole / script:.1f}x a script that vectorises the file"
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from e2l import groups
 from e2l.groups import Bools, Floats, Ints
-from e2l.text.stop_words import stop_words
+from e2l.text.stop_words import are_stop_words
 from e2l.text.tokens import Tokens, Vocabulary, learn_tokens
 
 NO_ENTITY = -1
@@ -21,11 +21,14 @@ class Bags:
     record: Ints
     term: Ints
     of_token: Ints
+    first_token: Ints
 
     @classmethod
     def of(cls, tokens: Tokens) -> "Bags":
         keys, of_token = np.unique(groups.pair(tokens.record, tokens.term), return_inverse=True)
-        return cls(*groups.unpair(keys), of_token)
+        first_token = np.zeros(len(keys), dtype=np.int64)
+        first_token[of_token[::-1]] = np.arange(len(of_token))[::-1]
+        return cls(*groups.unpair(keys), of_token, first_token)
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,7 @@ class Corpus:
         cls, texts: Sequence[str], entity: Ints, entity_count: int, language: str
     ) -> "Corpus":
         tokens, vocabulary = learn_tokens(texts)
-        stop = stop_words(language)
-        is_stop = np.array([term in stop for term in vocabulary.terms], dtype=bool)
+        is_stop = are_stop_words(vocabulary.terms, language)
         return cls(texts, tokens, Bags.of(tokens), vocabulary, is_stop, entity, entity_count)
 
     def regrouped(self, entity: Ints, entity_count: int) -> "Corpus":
@@ -103,6 +105,18 @@ class Corpus:
     @cached_property
     def cell_of_token(self) -> Ints:
         return self.cells.of_entry[self.bags.of_token]
+
+    @cached_property
+    def entry_support(self) -> Floats:
+        return np.append(self.cells.support, 0)[self.cells.of_entry]
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """Each term as it is most often written; nothing for a word that was always joined."""
+        spelling = self.tokens.spelling
+        token = groups.best(self.tokens.term, np.bincount(spelling)[spelling], self.term_count)
+        quoted = iter(self.quote(token[token >= 0], token[token >= 0]))
+        return [next(quoted) if found else "" for found in token >= 0]
 
     @cached_property
     def records_with_term(self) -> Floats:

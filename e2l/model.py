@@ -4,7 +4,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,16 +12,13 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from e2l import relevance
-from e2l.checks import strays
+from e2l import parts
 from e2l.checks.rivals import Index
-from e2l.classifiers import CLASSIFIERS, Classifier
-from e2l.corpus import NO_ENTITY, Bags
+from e2l.corpus import NO_ENTITY
 from e2l.errors import InputError
-from e2l.explainers import EXPLAINERS
 from e2l.files.atomic import replacing
-from e2l.groups import Bools
 from e2l.options import Options
+from e2l.reader import Reader
 from e2l.records import Record, cleaned
 from e2l.results import Entity, Labelling, Member, Suggestion
 from e2l.text.tokens import Vocabulary
@@ -41,21 +38,34 @@ class _Document:
     options: Options
     digests: dict[str, int]
     terms: list[str]
+    chunk_terms: list[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    labelling: Labelling
+    _everything: Labelling
     options: Options
     _digests: dict[str, int]
-    _vocabulary: Vocabulary
-    _is_stop: Bools
-    _classifier: Classifier
-    _index: Index
+    _reader: Reader
+
+    @cached_property
+    def labelling(self) -> Labelling:
+        if wanted := set(self.options.entities):
+            return Labelling(
+                tuple(each for each in self._everything.entities if each.entity_id in wanted), ()
+            )
+        return self._everything
 
     def entity(self, entity_id: str | None) -> Entity | None:
-        number = self._numbers.get(entity_id)
-        return None if number is None else self.labelling.entities[number]
+        return self._entities.get(entity_id)
+
+    def overlaid(self, other: Labelling) -> "Model":
+        """This model, with the names and evidence that another run gave the same clusters."""
+        theirs = {entity.entity_id: entity for entity in other.entities}
+        entities = tuple(
+            _overlay(each, theirs.get(each.entity_id)) for each in self._everything.entities
+        )
+        return replace(self, _everything=replace(self._everything, entities=entities))
 
     def suggest(self, records: Sequence[Record]) -> list[Suggestion]:
         """Look up the records that the model was trained on, and explain the others."""
@@ -71,19 +81,30 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one NumPy archive, without pickle. A reader never sees half of it."""
-        vocabulary = self._vocabulary
-        document = _Document(self.labelling, self.options, self._digests, list(vocabulary.terms))
+        reader, words = self._reader, self._reader.words
+        document = _Document(
+            self._everything, self.options, self._digests, list(words.terms), reader.chunk_terms
+        )
+        stored = {
+            "index": {field.name: getattr(reader.index, field.name) for field in fields(Index)}
+        }
+        stored |= {
+            f"classifier{number}": dict(each.arrays())
+            for number, each in enumerate(reader.classifiers)
+        }
         with replacing(Path(path)) as file:
             np.savez(
                 file,
                 allow_pickle=False,
                 format=FORMAT,
                 document=np.frombuffer(msgspec.json.encode(document), dtype=np.uint8),
-                join_pairs=vocabulary.join_pairs,
-                join_terms=vocabulary.join_terms,
-                is_stop=self._is_stop,
-                **_arrays("classifier", self._classifier),
-                **_arrays("index", self._index),
+                join_pairs=words.join_pairs,
+                join_terms=words.join_terms,
+                **{
+                    f"{owner}.{name}": array
+                    for owner, arrays in stored.items()
+                    for name, array in arrays.items()
+                },
             )
 
     @classmethod
@@ -95,23 +116,33 @@ class Model:
                         f"its format is {archive['format']}, and this version reads {FORMAT}"
                     )
                 document = msgspec.json.decode(archive["document"].data, type=_Document)
-                return cls(
-                    document.labelling,
-                    document.options,
-                    document.digests,
+                kinds = [
+                    parts.load(parts.CLASSIFIERS, name) for name in document.options.classifiers
+                ]
+                reader = Reader(
                     Vocabulary(document.terms, archive["join_pairs"], archive["join_terms"]),
-                    archive["is_stop"],
-                    _restore("classifier", CLASSIFIERS[document.options.classifier], archive),
-                    _restore("index", Index, archive),
+                    document.chunk_terms,
+                    Index(**_section(archive, "index.")),
+                    [
+                        kind.restore(_section(archive, f"classifier{number}."))
+                        for number, kind in enumerate(kinds)
+                    ],
                 )
+                return cls(document.labelling, document.options, document.digests, reader)
+        except InputError:
+            raise
         except (zipfile.BadZipFile, KeyError, ValueError, msgspec.DecodeError) as error:
             raise InputError(
                 f"{path} cannot be read as an E2L model: {error}. Train it again."
             ) from error
 
     @cached_property
+    def _entities(self) -> dict[str | None, Entity]:
+        return {entity.entity_id: entity for entity in self.labelling.entities}
+
+    @cached_property
     def _numbers(self) -> dict[str | None, int]:
-        return {entity.entity_id: number for number, entity in enumerate(self.labelling.entities)}
+        return {entity.entity_id: number for number, entity in enumerate(self._everything.entities)}
 
     @cached_property
     def _members(self) -> dict[tuple[str | None, str | None], Member]:
@@ -127,24 +158,12 @@ class Model:
         return self._members.get((record.entity_id, record.record_id)) if unchanged else None
 
     def _explain(self, records: Sequence[Record]) -> list[Member]:
-        tokens = self._vocabulary.tokenise([record.text for record in records])
-        bags = Bags.of(tokens)
-        nowhere = np.full(len(records), NO_ENTITY)
-        likeliest = strays.place(self._index, bags, nowhere, nowhere).better_entity
         given = np.array([self._numbers.get(record.entity_id, NO_ENTITY) for record in records])
-        likeliest[[record.entity_id is not None for record in records]] = NO_ENTITY
-        term = np.where(bags.term < len(self._is_stop), bags.term, -1)
-        weights = relevance.weigh(
-            self._classifier,
-            EXPLAINERS[self.options.explainer],
-            bags,
-            np.append(self._is_stop, False)[term],
-            np.append(self._index.rarity, 0)[term],
-            np.maximum(given, likeliest),
-            self.options.beta,
+        unplaced = np.array([record.entity_id is None for record in records])
+        likeliest, spans = self._reader.read(
+            [record.text for record in records], given, unplaced, self.options
         )
-        spans = relevance.spans(tokens, weights[bags.of_token], len(records))
-        entities = self.labelling.entities
+        entities = self._everything.entities
         return [
             Member(
                 str(record.record_id),
@@ -157,9 +176,20 @@ class Model:
         ]
 
 
-def _arrays(prefix: str, part: Any) -> dict[str, Any]:
-    return {f"{prefix}.{field.name}": getattr(part, field.name) for field in fields(part)}
+def _section(archive: Any, prefix: str) -> dict[str, Any]:
+    return {name.removeprefix(prefix): archive[name] for name in archive if name.startswith(prefix)}
 
 
-def _restore(prefix: str, kind: Any, archive: Any) -> Any:
-    return kind(*(archive[f"{prefix}.{field.name}"] for field in fields(kind)))
+def _overlay(entity: Entity, other: Entity | None) -> Entity:
+    spans = {member.record_id: member.spans for member in other.records} if other else {}
+    if other is None or spans.keys() != {member.record_id for member in entity.records}:
+        return entity
+    named = entity if entity.confirmed or other.confirmed or not other.name else other
+    return replace(
+        entity,
+        name=named.name,
+        confidence=named.confidence,
+        alternatives=named.alternatives,
+        terms=other.terms,
+        records=tuple(replace(member, spans=spans[member.record_id]) for member in entity.records),
+    )

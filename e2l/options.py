@@ -1,18 +1,33 @@
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
-from e2l.classifiers import CLASSIFIERS
+from e2l import parts
 from e2l.errors import InputError
-from e2l.explainers import EXPLAINERS
-from e2l.naming import COMPOSERS
+from e2l.text.pipelines import require_source
 from e2l.text.stop_words import stop_words
 
 _MOST_ALTERNATIVES = 7
+_FEWEST_TERMS = 20
+_PAPER = {
+    "tokens": "chunks",
+    "group_by": "predicted",
+    "composer": "top-k",
+    "sample_records": True,
+    "sample_tokens": True,
+}
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper-bert": {**_PAPER, "classifier": "bert"},
+    "paper-glove": {**_PAPER, "classifier": "glove"},
+}
 
 
 @dataclass(frozen=True)
 class Options:
+    """The parts of the pipeline and their settings. docs/method.md describes each."""
+
     classifier: str = "bayes"
+    """Several, joined by `+`, vote on the terms."""
     explainer: str = "lime"
     composer: str = "runs"
     k: int = 3
@@ -22,24 +37,79 @@ class Options:
     language: str = "en"
     """The language of the stop words; several are joined by commas."""
     alternatives: int = 2
+    tokens: str = "words"
+    group_by: str = "given"
+    sample_records: bool = False
+    sample_tokens: bool = False
+    entities: tuple[str, ...] = ()
+    """The ids of the entities to label. None given means all."""
+    encoder: str = "distilbert/distilbert-base-uncased"
+    vectors: str = "en_core_web_md"
+    """A GloVe text file or a spaCy pipeline."""
+    parser: str = "en_core_web_sm"
+    """The spaCy pipeline that finds noun chunks."""
+    epochs: int | None = None
+
+    @classmethod
+    def preset(cls, name: str, **changes: Any) -> Self:
+        return cls(**(preset_values(name) | changes))
 
     def __post_init__(self) -> None:
         faults = [
-            *_unknown("classifier", self.classifier, CLASSIFIERS),
-            *_unknown("explainer", self.explainer, EXPLAINERS),
-            *_unknown("composer", self.composer, COMPOSERS),
+            *(
+                fault
+                for name in self.classifiers
+                for fault in _unknown("classifier", name, parts.CLASSIFIERS)
+            ),
+            *_unknown("explainer", self.explainer, parts.EXPLAINERS),
+            *_unknown("composer", self.composer, parts.COMPOSERS),
+            *_unknown("kind of tokens", self.tokens, ["words", "chunks"]),
+            *_unknown("way to group records", self.group_by, ["given", "predicted"]),
         ]
         if self.k < 1:
             faults.append(f"k must be at least 1, not {self.k}.")
+        if self.epochs is not None and self.epochs < 1:
+            faults.append(f"epochs must be at least 1, not {self.epochs}.")
         if not 0 < self.beta <= 1:
             faults.append(f"beta must be above 0 and at most 1, not {self.beta}.")
         if not 0 <= self.alternatives <= _MOST_ALTERNATIVES:
             faults.append(
                 f"alternatives must be 0 to {_MOST_ALTERNATIVES}, not {self.alternatives}."
             )
+        if isinstance(self.entities, str):
+            faults.append(f"entities must be a list of ids, such as [{self.entities!r}].")
         if faults:
             raise InputError(" ".join(faults))
         stop_words(self.language)
+
+    @property
+    def classifiers(self) -> list[str]:
+        return self.classifier.split("+")
+
+    @property
+    def listed_terms(self) -> int:
+        return max(self.k + self.alternatives, _FEWEST_TERMS)
+
+    def require(self) -> None:
+        """Raise, with the install command, if a chosen part lacks a package or a pipeline."""
+        for name in *self.classifiers, self.explainer:
+            parts.require(name)
+        if self.tokens == "chunks":
+            require_source(self.parser)
+        if "glove" in self.classifiers:
+            require_source(self.vectors)
+
+    @property
+    def fast(self) -> Self:
+        """The same options, with the parts that need no download and take no time."""
+        names = "classifier", "explainer", "tokens", "group_by", "sample_records", "sample_tokens"
+        return replace(self, **{name: getattr(Options, name) for name in names})
+
+
+def preset_values(name: str) -> dict[str, Any]:
+    for fault in _unknown("preset", name, PRESETS):
+        raise InputError(fault)
+    return PRESETS[name]
 
 
 def _unknown(part: str, name: str, names: Collection[str]) -> list[str]:

@@ -7,17 +7,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from e2l import feedback, groups, relevance
+from e2l import evidence, feedback, groups, parts, relevance
 from e2l.checks import merges, splits, strays
 from e2l.checks.rivals import Index
-from e2l.classifiers import CLASSIFIERS, Classifier
 from e2l.corpus import NO_ENTITY, Corpus
 from e2l.errors import InputError
-from e2l.explainers import EXPLAINERS
-from e2l.groups import Floats, Ints
+from e2l.groups import Bools, Floats, Ints
 from e2l.model import Model, text_digest
-from e2l.naming import COMPOSERS, Brief, Name
+from e2l.naming import Brief, Name
 from e2l.options import Options
+from e2l.reader import Reader
 from e2l.records import Record, as_text, checked
 from e2l.results import Entity, Labelling, Member, Part
 from e2l.text.words import fold
@@ -25,26 +24,28 @@ from e2l.text.words import fold
 Progress = Callable[[str, float], None]
 """Called with the stage that is running and the share of the whole run that is done."""
 
-_FEWEST_TERMS = 10
-
 
 def run(
     records: Sequence[Record], names: Mapping[str, str], options: Options, progress: Progress
 ) -> Model:
+    options.require()
     progress("Reading", 0.0)
     records, ids, given = arrange(checked(records))
     corpus = build_corpus(records, given, len(ids), options)
     confirmed = _confirmed(names, ids)
 
-    progress("Explaining", 0.2)
-    votes = feedback.votes(corpus, records)
-    classifier = CLASSIFIERS[options.classifier].fit(corpus, votes)
-    weights = explain(
-        corpus, classifier, options, lambda done: progress("Explaining", 0.2 + 0.3 * done)
-    )
-    summed = relevance.sum_per_entity(corpus, weights)
+    shown = wanted(options.entities, ids)
 
-    progress("Checking", 0.5)
+    quick = evidence.gather(corpus, records, options.fast)
+    found, of_words = quick, quick.of_cell
+    if options != options.fast:
+        found = evidence.gather(
+            corpus, records, options, shown, lambda stage, done: progress(stage, 0.1 + 0.8 * done)
+        )
+        of_words = np.where(shown[corpus.cells.entity], found.of_words(corpus), of_words)
+    terms = relevance.ranked_terms(found.corpus, found.of_cell, options.listed_terms)
+
+    progress("Checking", 0.3 if found is quick else 0.9)
     index = Index.of(corpus)
     partition = merges.partition(corpus, index)
     twins = splits.same_entities(index)
@@ -53,26 +54,33 @@ def run(
     np.minimum.at(family, twins[1], twins[0])
     placement = strays.place(index, corpus.bags, corpus.entity, given)
 
-    progress("Naming", 0.7)
+    progress("Naming", 0.5 if found is quick else 0.95)
     brief = Brief(
-        corpus, summed, votes, confirmed, everyone, family, options.k, options.alternatives
+        corpus,
+        of_words,
+        feedback.votes(corpus, records),
+        terms,
+        confirmed,
+        everyone,
+        family,
+        options.k,
+        options.alternatives,
     )
-    composed = COMPOSERS[options.composer](brief)
-    parts = _parts(partition, records, confirmed, options)
+    composed = parts.load(parts.COMPOSERS, options.composer)(brief)
+    pieces = _parts(partition, records, confirmed, options)
 
     # A record outside the clusters shows its evidence for the entity that it resembles.
     outside = np.where(corpus.entity == NO_ENTITY, placement.better_entity, NO_ENTITY)
-    if (outside != NO_ENTITY).any():
-        weights += relevance.weigh(
-            classifier,
-            EXPLAINERS[options.explainer],
-            corpus.bags,
-            corpus.is_stop[corpus.bags.term],
-            index.rarity[corpus.bags.term],
-            outside,
-            options.beta,
-        )
-    spans = relevance.spans(corpus.tokens, weights[corpus.bags.of_token], len(records))
+    view = found.corpus
+    weights = found.of_entry + evidence.weigh(
+        found.classifiers,
+        options,
+        view.bags,
+        view.is_stop[view.bags.term],
+        view.entry_support,
+        outside,
+    )
+    spans = relevance.spans(view.tokens, weights[view.bags.of_token], len(records))
     wrong = corpus.entity != given
     stray_score = np.where(wrong, 1, placement.stray_score)
     # Fitting the other half of a wrong split better does not make a record a stray.
@@ -92,16 +100,17 @@ def run(
         )
     )
     unclustered, *by_entity = groups.split(members, given + 1, len(ids) + 1)
-    terms = relevance.ranked_terms(corpus, summed, max(options.k, _FEWEST_TERMS))
     same_as = groups.split(*_both_ways(twins, ids), len(ids))
     entities = []
     for number, merge_score in enumerate(_scores(partition.score)):
         name = composed.get(number, Name())
-        if merge_score and number in parts:
+        if merge_score and number in pieces:
             named = sum(
-                len(part.record_ids) for part in parts[number] if fold(part.name) == fold(name.text)
+                len(part.record_ids)
+                for part in pieces[number]
+                if fold(part.name) == fold(name.text)
             )
-            misnamed = 1 - max(named, len(parts[number][0].record_ids)) / len(by_entity[number])
+            misnamed = 1 - max(named, len(pieces[number][0].record_ids)) / len(by_entity[number])
             name = replace(name, confidence=name.confidence * (1 - merge_score * misnamed))
         if number in confirmed:
             name = name.overruled(confirmed[number], options.alternatives)
@@ -114,9 +123,9 @@ def run(
                 confirmed=number in confirmed,
                 alternatives=name.alternatives,
                 terms=terms[number],
-                merged=number in parts,
+                merged=number in pieces,
                 merge_score=merge_score,
-                parts=parts.get(number, ()),
+                parts=pieces.get(number, ()),
                 same_as=same_as[number],
                 records=by_entity[number],
             )
@@ -124,7 +133,13 @@ def run(
     progress("Done", 1.0)
     digests = {str(record.record_id): text_digest(record.text) for record in records}
     labelling = Labelling(tuple(entities), unclustered)
-    return Model(labelling, options, digests, corpus.vocabulary, corpus.is_stop, classifier, index)
+    reader = Reader(
+        corpus.vocabulary,
+        list(view.vocabulary.terms) if options.tokens == "chunks" else [],
+        index,
+        found.classifiers,
+    )
+    return Model(labelling, options, digests, reader)
 
 
 def arrange(records: Sequence[Record]) -> tuple[list[Record], list[str], Ints]:
@@ -146,26 +161,13 @@ def build_corpus(
     return Corpus.build([record.text for record in records], entity, entity_count, options.language)
 
 
-def explain(
-    corpus: Corpus,
-    classifier: Classifier,
-    options: Options,
-    progress: Callable[[float], None] = lambda done: None,
-) -> Floats:
-    """The relevance of each bag entry for its record's entity."""
-    bags = corpus.bags
-    support = np.append(corpus.cells.support, 0)[corpus.cells.of_entry]
-    explainer = EXPLAINERS[options.explainer]
-    return relevance.weigh(
-        classifier,
-        explainer,
-        bags,
-        corpus.is_stop[bags.term],
-        support,
-        corpus.entity,
-        options.beta,
-        progress,
-    )
+def wanted(entity_ids: Sequence[str], ids: list[str]) -> Bools:
+    if missing := sorted(set(entity_ids) - set(ids)):
+        raise InputError(
+            f"No records have the entity ids {', '.join(missing[:10])}. "
+            f"Their ids are like {', '.join(ids[:3])}."
+        )
+    return np.isin(ids, entity_ids) if entity_ids else np.ones(len(ids), dtype=bool)
 
 
 def _natural(key: str) -> tuple[str, str]:
@@ -192,30 +194,28 @@ def _parts(
     """Each merged entity's parts, largest first, named as if they were entities."""
     corpus, entity_of_part = partition.parts, partition.entity_of_part
     is_part = np.bincount(entity_of_part)[entity_of_part] > 1
-    wanted = np.flatnonzero(is_part)
-    if not len(wanted):
+    named = np.flatnonzero(is_part)
+    if not len(named):
         return {}
     votes = feedback.votes(corpus, records)
     # A second classifier is needed for the new classes, so it is always the fast one.
-    fast = Options(beta=options.beta)
-    summed = relevance.sum_per_entity(
-        corpus, explain(corpus, CLASSIFIERS[fast.classifier].fit(corpus, votes), fast)
-    )
+    summed = evidence.gather(corpus, records, options.fast).of_cell
+    terms = relevance.ranked_terms(corpus, summed, options.k)
     whole = {entity: name for entity, name in confirmed.items() if not is_part[entity]}
     family = np.arange(corpus.entity_count)
-    names = COMPOSERS[options.composer](
-        Brief(corpus, summed, votes, whole, wanted, family, options.k, 0)
+    names = parts.load(parts.COMPOSERS, options.composer)(
+        Brief(corpus, summed, votes, terms, whole, named, family, options.k, 0)
     )
 
     record_ids = defaultdict(list)
-    for record in np.flatnonzero(np.isin(corpus.entity, wanted)).tolist():
+    for record in np.flatnonzero(np.isin(corpus.entity, named)).tolist():
         record_ids[int(corpus.entity[record])].append(str(records[record].record_id))
-    parts: dict[int, tuple[Part, ...]] = defaultdict(tuple)
+    found: dict[int, tuple[Part, ...]] = defaultdict(tuple)
     for part in sorted(record_ids, key=lambda part: -len(record_ids[part])):
-        parts[int(entity_of_part[part])] += (
+        found[int(entity_of_part[part])] += (
             Part(names.get(part, Name()).text, tuple(record_ids[part])),
         )
-    return dict(parts)
+    return dict(found)
 
 
 def _both_ways(pairs: tuple[Ints, Ints], ids: list[str]) -> tuple[list[str], Ints]:

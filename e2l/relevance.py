@@ -1,15 +1,14 @@
 """From explanations to relevance: the paper's beta cut, its sum per entity, and spans."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from e2l import groups
-from e2l.classifiers import Classifier
 from e2l.corpus import NO_ENTITY, Bags, Corpus
-from e2l.explainers import Explainer
 from e2l.groups import Bools, Floats, Ints
 from e2l.results import Span, Term
+from e2l.sampling import sample_size
 from e2l.text.tokens import Tokens
 from e2l.text.words import Gap
 
@@ -21,12 +20,31 @@ _BATCH = 64
 _NEGLIGIBLE = 1e-4
 
 
-def features(bags: Bags, is_stop: Bools, priority: Floats, entity: Ints) -> Ints:
-    """The bag entries to explain. Stop words count only in a record that has nothing else."""
+def features(
+    bags: Bags,
+    is_stop: Bools,
+    priority: Floats,
+    entity: Ints,
+    limits: tuple[int, int] | None = None,
+) -> Ints:
+    """The bag entries to explain, in reading order, sampled by `priority` if there are many.
+
+    Stop words count only in a record that has nothing else.
+    """
     has_content = groups.total(bags.record, ~is_stop, len(entity)) > 0
     wanted = (entity[bags.record] != NO_ENTITY) & ~(is_stop & has_content[bags.record])
     entries = np.flatnonzero(wanted)
-    return np.sort(entries[groups.top(bags.record[entries], priority[entries], MOST_TERMS)])
+    entries = entries[groups.descending(bags.record[entries], priority[entries])]
+    record = bags.record[entries]
+    most = sample_size(np.bincount(record), limits)[record] if limits else MOST_TERMS
+    entries = entries[groups.rank(record) < most]
+    return entries[np.argsort(bags.first_token[entries])]
+
+
+def corpus_features(corpus: Corpus) -> Ints:
+    return features(
+        corpus.bags, corpus.is_stop[corpus.bags.term], corpus.entry_support, corpus.entity
+    )
 
 
 def batches(bags: Bags, entries: Ints) -> Iterator[Ints]:
@@ -35,27 +53,6 @@ def batches(bags: Bags, entries: Ints) -> Iterator[Ints]:
     for size in np.unique(width).tolist():
         block = entries[width == size].reshape(-1, size)
         yield from (block[row : row + _BATCH] for row in range(0, len(block), _BATCH))
-
-
-def weigh(
-    classifier: Classifier,
-    explainer: Explainer,
-    bags: Bags,
-    is_stop: Bools,
-    priority: Floats,
-    entity: Ints,
-    beta: float,
-    progress: Callable[[float], None] = lambda done: None,
-) -> Floats:
-    """The relevance of each bag entry for its record's entity, after the beta cut."""
-    entries = features(bags, is_stop, priority, entity)
-    relevance, done = np.zeros(len(bags.term)), 0
-    for batch in batches(bags, entries):
-        weights = explainer(classifier, bags.term[batch], entity[bags.record[batch[:, 0]]])
-        relevance[batch] = beta_cut(weights, beta)
-        done += batch.size
-        progress(done / len(entries))
-    return relevance
 
 
 def beta_cut(weights: Floats, beta: float) -> Floats:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
+from e2l.evaluation import Evaluation
 from e2l.results import Entity, Labelling
 
 # Drawing thousands of rows takes longer than the labelling, and nobody reads them there.
@@ -38,6 +40,18 @@ def table(labelling: Labelling) -> Table:
     if len(entities) > _MOST_ROWS:
         drawn.caption = f"{len(entities) - _MOST_ROWS:,} more entities: use --out FILE to get all."
     return drawn
+
+
+def scores(found: Evaluation) -> Group:
+    drawn = Table("k", "Precision", "Recall", "F1")
+    for k, row in enumerate(zip(found.precision, found.recall, found.f1, strict=True), 1):
+        drawn.add_row(str(k), *(f"{value:.2f}" for value in row))
+    totals = (
+        f"Precision at full coverage (P*): {found.p_star:.3f}\n"
+        f"Entities with P* = 1: {found.p_star_is_1} of {found.entities}\n"
+        f"Exact names: {found.exact:.3f}"
+    )
+    return Group(drawn, Text(totals))
 
 
 def summary(labelling: Labelling) -> str:

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from e2l.cli import plain_errors
+from e2l.command_line import new_app, plain_errors
 from ml_backend.settings import Settings
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = new_app()
 Port = Annotated[int, typer.Option("--port", "-p", min=1, max=65535, help="The backend's port.")]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 import msgspec
 
 from e2l.errors import InputError
-from e2l.options import Options
+from e2l.options import Options, preset_values
 
 _EXAMPLE = '{"k": 3, "language": "de"}'
 
@@ -33,11 +33,12 @@ def parse_params(given: object) -> Params:
         values = None
     if not isinstance(values, dict):
         raise InputError(f"The extra params must be a JSON object such as {_EXAMPLE}.")
-    known = [field.name for field in fields(Params)]
+    known = ["preset", *(field.name for field in fields(Params))]
     if unknown := sorted(values.keys() - set(known)):
         raise InputError(
             f"Unknown extra params: {', '.join(unknown)}. The known ones are: {', '.join(known)}."
         )
+    values = (preset_values(str(values["preset"])) if "preset" in values else {}) | values
     try:
         return msgspec.convert(values, Params, strict=False)
     except msgspec.ValidationError as error:

@@ -5,9 +5,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
+import msgspec
 from filelock import FileLock
 
 from e2l.errors import InputError
@@ -19,7 +20,7 @@ from ml_backend.predictions import predict
 from ml_backend.store import State, Store, digest_of
 from ml_backend.studio import Json, Studio
 from ml_backend.sync import ProjectKey
-from ml_backend.trainer import Trainer
+from ml_backend.trainer import Trainers, is_slow_due
 
 logger = logging.getLogger(__name__)
 
@@ -31,22 +32,26 @@ SYNC_INTERVAL = 30.0
 
 
 class Project:
-    def __init__(self, key: ProjectKey, store: Store, studio: Studio, trainer: Trainer) -> None:
-        self.key, self._store, self._studio, self._trainer = key, store, studio, trainer
+    def __init__(self, key: ProjectKey, store: Store, studio: Studio, trainers: Trainers) -> None:
+        self.key, self._store, self._studio, self._trainers = key, store, studio, trainers
         self.opened_at = self.used_at = time.time()
         self._newest, self._sync, self._training = (
             Lane(self._pull_newest),
             Lane(self._pull_all),
             Lane(self._train),
         )
+        self._slow_training = Lane(self._train_slowly)
         self._loading = threading.Lock()
         self._loaded: tuple[str, Model | None] = "", None
 
     def setup(self, config: str, params: Params) -> str:
         """The model version. Waits briefly for a submit to be pulled, never for training."""
         started, state = time.time(), self._store.state()
-        wanted = replace(state, config=config, params=asdict(params))
+        wanted = replace(
+            state, config=config, params=msgspec.json.decode(msgspec.json.encode(params))
+        )
         sync.layout_of(wanted)
+        params.require()
         if wanted != state:
             self._store.update(config=config, params=wanted.params)
         stale = state.checked_at < max(self.opened_at, started - SYNC_INTERVAL)
@@ -103,7 +108,8 @@ class Project:
         if model is None:
             return [[] for _ in tasks]
         layout = sync.layout_of(replace(state, config=config or state.config))
-        warning = f"E2L has stopped learning. {state.problem}" if state.problem else ""
+        stopped = state.studio_problem or state.training_problem
+        warning = f"E2L has stopped learning. {stopped}" if stopped else state.slow_problem
         return predict(model, tasks, layout, self._store.decisions, warning)
 
     def _wait(self, reached: Callable[[State], bool], deadline: float) -> State:
@@ -153,14 +159,23 @@ class Project:
 
     def _train(self) -> None:
         state = self._store.state()
-        if state.cursor and state.trained_on != state.inputs:
-            self._trainer.train(self._store)
-        self._model(self._store.state())
+        if state.cursor and state.trained_on != state.recipe:
+            self._trainers.fast.train(self._store)
+        state = self._store.state()
+        self._model(state)
+        if state.trained_on and is_slow_due(state):
+            self._slow_training.kick()
+
+    def _train_slowly(self) -> None:
+        """Never interrupted: submits meanwhile lead to one more run, and the last result serves."""
+        if is_slow_due(self._store.state()):
+            self._trainers.slow.train(self._store)
+            self._training.kick()
 
 
 def version(state: State) -> str:
     """Follows the content. It has a second half while the model lags behind the annotations."""
-    lagging = state.trained_on != state.inputs or state.problem
-    return f"e2l-{state.inputs}" + (
+    lagging = state.trained_on != state.recipe or state.problem
+    return f"e2l-{state.recipe}" + (
         f"-{digest_of([state.trained_on, state.problem])}" if lagging else ""
     )

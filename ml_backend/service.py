@@ -12,7 +12,7 @@ from ml_backend.settings import Settings
 from ml_backend.store import Store
 from ml_backend.studio import Json, Studio
 from ml_backend.sync import ProjectKey
-from ml_backend.trainer import Trainer
+from ml_backend.trainer import Trainers
 
 _SUBMITS = (
     "ANNOTATION_CREATED",
@@ -29,7 +29,7 @@ class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.studio = Studio(settings.studio_url, settings.token)
-        self._trainer = Trainer()
+        self._trainers = Trainers()
         self._projects: dict[ProjectKey, Project] = {}
         self._lock = threading.Lock()
         self._closed = threading.Event()
@@ -74,13 +74,13 @@ class Service:
         with self._lock:
             if key not in self._projects:
                 store = Store(self.settings.model_dir / str(key))
-                self._projects[key] = Project(key, store, self.studio, self._trainer)
+                self._projects[key] = Project(key, store, self.studio, self._trainers)
             self._projects[key].used_at = time.time()
             return self._projects[key]
 
     def close(self) -> None:
         self._closed.set()
-        self._trainer.close()
+        self._trainers.close()
 
     def _reconcile(self) -> None:
         """Edits of task data and some deletions fire no webhook, and a lost one is never resent."""

@@ -41,7 +41,10 @@ class State:
     cursor: str = ""
     """Changes before this moment, on Label Studio's clock, have been pulled."""
     trained_on: str = ""
-    """The `inputs` of the saved model."""
+    """The `recipe` of the saved model."""
+    slow_on: str = ""
+    """The `inputs` that slow parts were last run on."""
+    slow_problem: str = ""
     studio_problem: str = ""
     training_problem: str = ""
     cued_at: float = 0.0
@@ -54,8 +57,12 @@ class State:
         return digest_of([self.tasks_digest, self.config, self.params])
 
     @property
+    def recipe(self) -> str:
+        return digest_of([self.inputs, self.slow_on])
+
+    @property
     def problem(self) -> str:
-        return self.studio_problem or self.training_problem
+        return self.studio_problem or self.training_problem or self.slow_problem
 
 
 def digest_of(value: object) -> str:

@@ -1,26 +1,32 @@
 """Classifiers learn which entity a record belongs to."""
 
-from collections.abc import Callable
-from typing import Protocol, Self
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Protocol, Self
 
-from e2l.classifiers.bayes import Bayes
+from numpy.typing import NDArray
+
 from e2l.corpus import Corpus
 from e2l.groups import Floats, Ints
+from e2l.options import Options
+
+Arrays = Mapping[str, NDArray[Any]]
+BlackBox = Callable[[Floats], Floats]
+"""Takes masks (masks x terms, 1 keeps a term). Gives each record's probabilities under them."""
 
 
 class Classifier(Protocol):
-    """A dataclass of arrays, which is how a model stores it."""
+    costly: ClassVar[bool]
+    """Whether explainers must be sparing with masks."""
 
     @classmethod
-    def fit(cls, corpus: Corpus, votes: Floats) -> Self:
+    def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> Self:
         """`votes` is positive for a cell that people marked as evidence, negative if unmarked."""
 
-    def masked(self, terms: Ints, entities: Ints) -> Callable[[Floats], Floats]:
-        """The black box for some records (records x terms), each with its entity.
+    def masked(self, terms: Ints, entities: Ints) -> BlackBox:
+        """The black box for some records (records x terms, in reading order) and an entity each."""
 
-        It takes masks (masks x terms, 1 keeps a term) and returns the probability of each
-        record's entity under each mask (records x masks).
-        """
+    def arrays(self) -> Arrays:
+        """All that a saved model needs."""
 
-
-CLASSIFIERS: dict[str, type[Classifier]] = {"bayes": Bayes}
+    @classmethod
+    def restore(cls, arrays: Arrays) -> Self: ...

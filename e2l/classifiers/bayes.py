@@ -5,15 +5,17 @@ follow the text and not entities x vocabulary. As no entity's probability depend
 explaining a record never touches the other entities.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import logit
 
 from e2l import groups
+from e2l.classifiers import BlackBox
+from e2l.classifiers.plain import PlainArrays
 from e2l.corpus import Corpus
 from e2l.groups import Floats, Ints
+from e2l.options import Options
 
 # Imagined records outside the entity, so that a lone cluster has something to stand out from.
 _IMAGINED_OTHERS = 2.0
@@ -25,12 +27,12 @@ _SLOPE = 8.0
 
 
 @dataclass(frozen=True)
-class Bayes:
+class Bayes(PlainArrays):
     cell_keys: Ints
     weights: Floats
 
     @classmethod
-    def fit(cls, corpus: Corpus, votes: Floats) -> "Bayes":
+    def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> "Bayes":
         cells = corpus.cells
         size = corpus.sizes[cells.entity]
         elsewhere = corpus.records_with_term[cells.term] - cells.count
@@ -44,7 +46,7 @@ class Bayes:
         scale = _SLOPE / np.maximum(average, np.finfo(np.float32).eps)
         return cls(cells.key, (weights * scale[cells.entity]).astype(np.float32))
 
-    def masked(self, terms: Ints, entities: Ints) -> Callable[[Floats], Floats]:
+    def masked(self, terms: Ints, entities: Ints) -> BlackBox:
         cell = groups.find(self.cell_keys, groups.pair(entities[:, None], terms))
         # tanh is the logistic function, shifted and halved, and NumPy computes it far faster.
         half_weights = np.where(cell >= 0, self.weights[cell] / 2, np.float32(0))

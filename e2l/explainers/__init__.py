@@ -3,13 +3,9 @@
 from typing import Protocol
 
 from e2l.classifiers import Classifier
-from e2l.explainers import lime, reference
 from e2l.groups import Floats, Ints
 
 
 class Explainer(Protocol):
     def __call__(self, classifier: Classifier, terms: Ints, entities: Ints) -> Floats:
         """A weight for each of `terms`: records x terms, for records with equally many."""
-
-
-EXPLAINERS: dict[str, Explainer] = {"lime": lime.explain, "lime-reference": reference.explain}

@@ -26,16 +26,22 @@ class Design:
     """masks x terms; 1 keeps the term."""
     solver: Floats
     """masks x terms; probabilities @ solver are the LIME weights."""
+    shares: Floats
+    """Each mask's share of the fit."""
+    sampled: Floats
+    """For each mask, the root of the share of its size's masks that are not listed."""
 
 
 @cache
-def design(width: int) -> Design:
+def design(width: int, budget: int = _BUDGET) -> Design:
     removed = np.arange(width + 1)
     distance = 100 * (1 - np.sqrt(1 - removed / width))
     expected_draws = np.where(removed == 0, 1, (SAMPLES - 1) / width)
     mass = expected_draws * np.exp(-(distance**2) / (2 * _KERNEL_WIDTH**2))
 
-    strata = [_masks(width, size, count) for size, count in enumerate(_share_budget(width, mass))]
+    strata = [
+        _masks(width, size, count) for size, count in enumerate(_share_budget(width, mass, budget))
+    ]
     masks = np.concatenate(strata)
     counts = [len(stratum) for stratum in strata]
     weights = np.repeat(mass / counts, counts)
@@ -43,16 +49,22 @@ def design(width: int) -> Design:
     centred = masks - np.average(masks, axis=0, weights=weights)
     weighted = centred * weights[:, None]
     solver = np.linalg.solve(centred.T @ weighted + _RIDGE * np.eye(width), weighted.T).T
-    return Design(masks.astype(np.float32), np.ascontiguousarray(solver, dtype=np.float32))
+    unlisted = [1 - count / comb(width, size) for size, count in enumerate(counts)]
+    return Design(
+        masks.astype(np.float32),
+        np.ascontiguousarray(solver, dtype=np.float32),
+        weights / weights.sum(),
+        np.repeat(np.sqrt(unlisted), counts),
+    )
 
 
-def _share_budget(width: int, mass: Floats) -> list[int]:
+def _share_budget(width: int, mass: Floats, budget: int) -> list[int]:
     """How many masks remove 0, 1, 2, ... terms: by weight, and never more than there are."""
-    available = [min(comb(width, size), _BUDGET + 1) for size in range(width + 1)]
-    if sum(available) <= _BUDGET:
+    available = [min(comb(width, size), budget + 1) for size in range(width + 1)]
+    if sum(available) <= budget:
         return available
     counts = [0] * (width + 1)
-    budget, unshared = _BUDGET, float(mass.sum())
+    unshared = float(mass.sum())
     for size in sorted(range(width + 1), key=lambda size: available[size] / mass[size]):
         counts[size] = min(available[size], max(1, round(budget * mass[size] / unshared)))
         budget, unshared = budget - counts[size], unshared - mass[size]

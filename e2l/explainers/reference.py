@@ -1,11 +1,9 @@
 """The `lime` package itself, called as the E2L paper's authors call it."""
 
-from collections.abc import Callable
-
 import numpy as np
+from lime.lime_text import LimeTextExplainer
 
-from e2l.classifiers import Classifier
-from e2l.errors import InputError
+from e2l.classifiers import BlackBox, Classifier
 from e2l.explainers.masks import SAMPLES
 from e2l.groups import Floats, Ints
 
@@ -17,14 +15,7 @@ def explain(
     return np.array([_explain_record(box, terms.shape[1], samples, seed) for box in boxes])
 
 
-def _explain_record(box: Callable[[Floats], Floats], width: int, samples: int, seed: int) -> Floats:
-    try:
-        from lime.lime_text import LimeTextExplainer
-    except ModuleNotFoundError as error:
-        raise InputError(
-            "The explainer lime-reference needs the lime package: pip install lime"
-        ) from error
-
+def _explain_record(box: BlackBox, width: int, samples: int, seed: int) -> Floats:
     # A term is spelt as its position, so that lime's own splitting cannot cut a model code.
     def predict(texts: list[str]) -> Floats:
         masks = np.zeros((len(texts), width), dtype=np.float32)

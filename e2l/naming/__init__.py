@@ -1,6 +1,6 @@
 """Composers turn each entity's relevant terms into a name."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from e2l.groups import Floats, Ints
 from e2l.naming import candidates, convention, selection, spelling
 from e2l.naming.clues import gather
 from e2l.naming.weights import Weights, default_weights
-from e2l.relevance import ranked_terms
+from e2l.results import Term
 from e2l.text.words import fold
 
 
@@ -38,6 +38,7 @@ class Brief:
     corpus: Corpus
     relevance: Floats
     votes: Floats
+    terms: Sequence[Sequence[Term]]
     confirmed: Mapping[int, str]
     wanted: Ints
     family: Ints
@@ -78,13 +79,10 @@ def compose_from_runs(brief: Brief) -> dict[int, Name]:
 
 
 def compose_top_k(brief: Brief) -> dict[int, Name]:
-    """The paper's label: the k most relevant terms. Its confidence is their share of relevance."""
-    corpus, k = brief.corpus, brief.k
-    ranked = ranked_terms(corpus, brief.relevance, k + brief.alternatives)
-    totals = groups.total(corpus.cells.entity, brief.relevance, corpus.entity_count)
-    names = {}
+    """The paper's label: the k most relevant terms. Its confidence is their share of all listed."""
+    k, names = brief.k, {}
     for entity in brief.wanted.tolist():
-        if terms := ranked[entity]:
+        if terms := brief.terms[entity]:
             lengths = (
                 k,
                 *(
@@ -95,12 +93,6 @@ def compose_top_k(brief: Brief) -> dict[int, Name]:
                 ),
             )
             labels = list(dict.fromkeys(" ".join(term.text for term in terms[:n]) for n in lengths))
-            share = min(sum(term.score for term in terms[:k]) / totals[entity], 1.0)
+            share = sum(term.score for term in terms[:k]) / sum(term.score for term in terms)
             names[entity] = Name(labels[0], float(share), tuple(labels[1 : brief.alternatives + 1]))
     return names
-
-
-COMPOSERS: dict[str, Callable[[Brief], dict[int, Name]]] = {
-    "runs": compose_from_runs,
-    "top-k": compose_top_k,
-}

@@ -1,7 +1,7 @@
 """The tokeniser: texts in, flat arrays of terms with offsets into the raw text out."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, count
 
@@ -39,19 +39,21 @@ class Vocabulary:
     """Numbers the terms, and knows which neighbouring words spell one term."""
 
     terms: Sequence[str]
-    join_pairs: Ints
-    join_terms: Ints
+    join_pairs: Ints = field(default_factory=lambda: _array([]))
+    join_terms: Ints = field(default_factory=lambda: _array([]))
 
     @cached_property
     def index(self) -> dict[str, int]:
         return dict(zip(self.terms, count()))
 
-    def tokenise(self, texts: Sequence[str]) -> Tokens:
-        """Words that the vocabulary has not seen get numbers past its end."""
-        tokens, terms = _split(texts)
+    def numbers(self, terms: Sequence[str]) -> Ints:
+        """Terms that the vocabulary has not seen get numbers past its end."""
         unseen = count(len(self.terms))
-        numbers = [self.index[term] if term in self.index else next(unseen) for term in terms]
-        return _join(replace(tokens, term=np.array(numbers, dtype=np.int64)[tokens.term]), self)
+        return _array(self.index[term] if term in self.index else next(unseen) for term in terms)
+
+    def tokenise(self, texts: Sequence[str]) -> Tokens:
+        tokens, terms = _split(texts)
+        return _join(replace(tokens, term=self.numbers(terms)[tokens.term]), self)
 
 
 def learn_tokens(texts: Sequence[str]) -> tuple[Tokens, Vocabulary]:

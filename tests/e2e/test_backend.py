@@ -111,6 +111,24 @@ def test_extra_params_choose_the_composer(new_project):
     assert project.suggested(project.tasks[0]) == ["X200"]
 
 
+def test_the_fast_model_answers_until_the_slow_one_is_ready(new_project, example):
+    pytest.importorskip("torch", reason="needs torch: make neural")
+    pytest.importorskip("en_core_web_md", reason="python -m spacy download en_core_web_md")
+    tasks = [{"text": each.text, "cluster_id": each.entity_id} for each in example[:40]]
+    project = new_project(tasks, extra_params='{"preset": "paper-glove", "k": 1}')
+    assert project.suggested(project.tasks[0]) == ["X200"]
+    for task in project.tasks[-4:]:
+        project.submit(task, name="Mine")
+    assert project.suggested(project.tasks[-5]) == ["Mine"]
+    eventually(lambda: " " in project.suggested(project.tasks[0])[0], seconds=120)  # a noun chunk
+    assert project.suggested(project.tasks[-5]) == ["Mine"]
+
+
+def test_a_missing_pipeline_gives_its_install_command(new_project):
+    with pytest.raises(StudioError, match="python -m spacy download xx_core_none"):
+        new_project([], extra_params='{"tokens": "chunks", "parser": "xx_core_none"}')
+
+
 def test_a_restart_and_a_damaged_model(new_project, environment, tmp_path):
     port = local.free_port()
     with local.backend(tmp_path, port, environment, "--workers", "2") as url:

@@ -11,6 +11,8 @@ from e2l.relevance import beta_cut
 class Interacting:
     """A black box that is not additive, so that a wrong kernel or sampling would show."""
 
+    costly = False
+
     def masked(self, terms, entities):
         weights = np.random.default_rng(0).normal(size=terms.shape[1])
 

@@ -1,0 +1,79 @@
+"""E2L-Bert: a Hugging Face encoder, fine-tuned with a classification head."""
+
+import math
+from typing import Any
+
+import torch
+import transformers
+
+from e2l import hub
+from e2l.classifiers import Arrays, neural
+from e2l.classifiers.neural import Neural, Pieces
+from e2l.corpus import Corpus
+from e2l.groups import Floats
+from e2l.options import Options
+
+# The paper's authors' settings.
+_RATE, _BATCH, _EPOCHS = 5e-5, 16, 3
+# Three epochs of a small project are too few steps for the new head to learn anything.
+_FEWEST_STEPS = 60
+_MOST_PIECES = 254
+
+
+class Bert(Neural):
+    def __init__(self, network: Any, term_pieces: list[Pieces], ends: list[Pieces]) -> None:
+        super().__init__(network, term_pieces, neural.has_fast_bfloat16())
+        self._config, self._ends = network.config, ends
+
+    @classmethod
+    def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> "Bert":
+        with neural.seeded():
+            tokenizer = hub.load(transformers.AutoTokenizer, options.encoder)
+            # One class more than there are entities, so that a lone cluster is a task too.
+            network = hub.load(
+                transformers.AutoModelForSequenceClassification,
+                options.encoder,
+                num_labels=corpus.entity_count + 1,
+                ignore_mismatched_sizes=True,
+                use_safetensors=True,
+                dtype=torch.float32,
+            )
+            words = [f" {word}" for word in corpus.spellings]
+            pieces = tokenizer(words, add_special_tokens=False)["input_ids"] if words else []
+            empty = tokenizer("")["input_ids"]
+            bert = cls(network, pieces, [empty[:1], empty[1:]])
+            steps = max(math.ceil(corpus.sizes.sum() / _BATCH), 1)
+            bert.learn(
+                corpus,
+                _RATE,
+                _BATCH,
+                options.epochs or max(_EPOCHS, math.ceil(_FEWEST_STEPS / steps)),
+            )
+        return bert
+
+    def frame(self, pieces: Pieces) -> Pieces:
+        return self._ends[0] + pieces[:_MOST_PIECES] + self._ends[1]
+
+    def logits(self, pieces: torch.Tensor, present: torch.Tensor) -> torch.Tensor:
+        return self.network(input_ids=pieces, attention_mask=present.long()).logits
+
+    def arrays(self) -> Arrays:
+        return {
+            **super().arrays(),
+            "design": neural.as_bytes(
+                [
+                    self._config.to_dict()
+                    | {"id2label": None, "label2id": None, "num_labels": self._config.num_labels},
+                    self._ends,
+                ]
+            ),
+        }
+
+    @classmethod
+    def restore(cls, arrays: Arrays) -> "Bert":
+        settings, ends = neural.from_bytes(arrays["design"])
+        config = transformers.AutoConfig.for_model(**settings)
+        network = transformers.AutoModelForSequenceClassification.from_config(config)  # type: ignore[no-untyped-call]
+        bert = cls(network, neural.from_bytes(arrays["term_pieces"]), ends)
+        bert.load_weights(arrays)
+        return bert

@@ -1,0 +1,50 @@
+"""The interchangeable parts by name. Each is imported on first use, with its libraries."""
+
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pkgutil import resolve_name
+from typing import Any
+
+from e2l.errors import InputError
+
+CLASSIFIERS = {
+    "bayes": "e2l.classifiers.bayes:Bayes",
+    "logistic": "e2l.classifiers.logistic:Logistic",
+    "pairwise": "e2l.classifiers.pairwise:Pairwise",
+    "bert": "e2l.classifiers.bert:Bert",
+    "glove": "e2l.classifiers.glove:Glove",
+}
+EXPLAINERS = {
+    "lime": "e2l.explainers.lime:explain",
+    "lime-reference": "e2l.explainers.reference:explain",
+    "shap": "e2l.explainers.shap:explain",
+    "anchors": "e2l.explainers.anchors:explain",
+}
+COMPOSERS = {"runs": "e2l.naming:compose_from_runs", "top-k": "e2l.naming:compose_top_k"}
+BASELINES = {"tfidf": "e2l.baselines.tfidf:rank", "bart": "e2l.baselines.bart:rank"}
+
+_PACKAGES = {
+    "bert": ("torch", "transformers"),
+    "glove": ("torch",),
+    "bart": ("torch", "transformers"),
+    "lime-reference": ("lime",),
+    "shap": ("shap",),
+}
+
+
+def load(table: Mapping[str, str], name: str) -> Any:
+    if name not in table:
+        raise InputError(f"There is no {name!r}. Use one of: {', '.join(table)}.")
+    require(name)
+    return resolve_name(table[name])
+
+
+def require(name: str) -> None:
+    """Check, without importing anything, that a part's packages are installed."""
+    for package in _PACKAGES.get(name, ()):
+        if not find_spec(package):
+            extra = "explainers" if name in EXPLAINERS else "neural"
+            raise InputError(
+                f"{name} needs the package {package}. In E2L's folder, run: "
+                f'pip install -c requirements.txt -e ".[{extra}]"'
+            )
