@@ -7,7 +7,8 @@ import sys
 import tempfile
 import threading
 from collections import defaultdict
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median
 from time import perf_counter, sleep
@@ -69,21 +70,25 @@ def review(project: StudioProject, times: dict[str, list[float]]) -> int:
     return known
 
 
+@contextmanager
+def servers() -> Iterator[tuple[dict[str, str], str]]:
+    """A new Label Studio and backend: the backend's settings, and its address."""
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        local.label_studio(
+            ".venv-studio/bin/label-studio", Path(scratch, "studio"), local.free_port(), LOGIN
+        ) as url,
+    ):
+        settings = {"LABEL_STUDIO_URL": url, "LABEL_STUDIO_API_KEY": LOGIN.token}
+        with local.backend(Path(scratch, "backend"), local.free_port(), settings) as backend:
+            yield settings, backend
+
+
 def main(folder: Path, name: str) -> None:
     clusters = sorted(sets.by_entity(sets.load(folder, name)[0]).values(), key=len, reverse=True)
     tasks = [{"text": r.text, "cluster_id": r.entity_id} for members in clusters for r in members]
-    with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        url = stack.enter_context(
-            local.label_studio(
-                ".venv-studio/bin/label-studio", scratch / "studio", local.free_port(), LOGIN
-            )
-        )
-        settings = {"LABEL_STUDIO_URL": url, "LABEL_STUDIO_API_KEY": LOGIN.token}
-        project = StudioProject(Studio(url, LOGIN.token), label_config.shipped(), tasks)
-        backend = stack.enter_context(
-            local.backend(scratch / "backend", local.free_port(), settings)
-        )
+    with servers() as (settings, backend), ExitStack() as stack:
+        project = StudioProject(Studio(*settings.values()), label_config.shipped(), tasks)
         sleep(5)  # as long as a person takes to get from the import to the model settings
         started = perf_counter()
         project.connect(backend)

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from e2l.command_line import Job, new_app, progress_bar, with_job
-from e2l.errors import InputError
+from e2l.command_line import ColumnOptions, MethodOptions, grouping_options, new_app, progress_bar
 
 app = new_app()
+Records = Annotated[Path, typer.Argument(help="A table with a text and a cluster id in each row.")]
+Names = Annotated[Path | None, typer.Option(help="Names that people confirmed: entity_id, name.")]
 
 
 @app.callback()
@@ -18,58 +19,61 @@ def main() -> None:
 
 
 @app.command()
-@with_job
+@grouping_options
 def label(
-    job: Job,
+    records: Records,
+    columns: ColumnOptions,
+    method: MethodOptions,
     out: Annotated[
-        Path | None, typer.Option(help="A .json or .csv file. Without it, a table.")
+        Path | None, typer.Option(help="A .json, .csv, .xlsx, .parquet or .html file.")
     ] = None,
+    names: Names = None,
 ) -> None:
     """Suggest a name for each cluster, with its evidence and any faults."""
     from e2l import api, terminal
-    from e2l.files.atomic import replacing
-    from e2l.files.write import writer_for
-    from e2l.records import checked
+    from e2l.files import write
+    from e2l.files.read import read_names
 
-    options = job.options()
-    if out and out.exists() and any(map(out.samefile, filter(None, (job.file, job.names)))):
-        raise InputError(f"--out would overwrite the input {out}. Choose another file.")
-    writer = writer_for(out) if out else None
+    options = method.options()
+    if out:
+        write.check_output(out, write.LABELLING_KINDS, [records, names])
     with progress_bar() as progress:
-        records = checked(job.records())
-        labelling = api.label(records, options, names=job.confirmed(), progress=progress)
-    if out and writer:
-        with replacing(out) as file:
-            file.write(writer(labelling, {str(each.record_id): each.text for each in records}))
+        _, rows = columns.read(records)
+        labelling = api.label(rows, options, names=names and read_names(names), progress=progress)
+    if out:
+        write.write_labelling(labelling, {str(row.record_id): row.text for row in rows}, out)
     else:
         Console().print(terminal.table(labelling))
     typer.echo(terminal.summary(labelling), err=True)
 
 
 @app.command()
-@with_job
+@grouping_options
 def evaluate(
-    job: Job,
+    records: Records,
+    columns: ColumnOptions,
+    method: MethodOptions,
     gold: Annotated[Path, typer.Option(help="The true names: entity_id, name.")],
     baseline: Annotated[str | None, typer.Option(help="Score tfidf or bart, not E2L.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the curves: .png, .svg or .pdf.")] = None,
+    names: Names = None,
 ) -> None:
     """Score the ranked terms and the names against true names, as the E2L paper does."""
     from e2l import evaluation, terminal
     from e2l.files.read import read_names
 
-    options = job.options()
+    options, confirmed = method.options(), read_names(names) if names else {}
     with progress_bar() as progress:
         found = evaluation.evaluate(
-            job.records(),
+            columns.read(records)[1],
             read_names(gold),
             options,
             baseline=baseline,
-            names=job.confirmed(),
+            names=confirmed,
             progress=progress,
         )
     Console().print(terminal.scores(found))
     if plot:
         from e2l.plots import plot_curves
 
-        plot_curves({baseline or job.preset or "E2L": found}, plot)
+        plot_curves({baseline or method.preset or "E2L": found}, plot)

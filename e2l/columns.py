@@ -9,6 +9,12 @@ from e2l.errors import InputError
 TEXT = ("text", "title", "name")
 CLUSTER = ("entity_id", "cluster_id", "z_cluster", "cluster", "entity")
 RECORD_ID = ("record_id", "unique_id", "id")
+# In a linkage of several tables, ids repeat. These are Splink's, dedupe's and Zingg's names.
+_SOURCE = ("source_dataset", "source file", "z_source", "z_zsource")
+_BOOKKEEPING = re.compile(
+    r"z_.*|tf_.*|__.*|source[ _](dataset|file)|(confidence|link)[ _]score"
+    r"|match_(key|weight|probability)|id"
+)
 
 
 @dataclass(frozen=True)
@@ -23,24 +29,42 @@ class Columns:
     def of(cls, text: str | Sequence[str], cluster: str | None, record_id: str | None) -> "Columns":
         return cls([text] if isinstance(text, str) else text, cluster, record_id)
 
-    def resolve(self, header: Sequence[str]) -> tuple[list[str], str, str | None]:
-        """The header's own names for the text columns, the cluster and the record id."""
-        text = [named(header, name) for name in self.text]
-        if self.record_id:
-            record_id: str | None = named(header, self.record_id)
-        else:
-            record_id = next(
-                (found for name in RECORD_ID for found in matching(header, [name])), None
-            )
+    def resolve(self, header: Sequence[str]) -> tuple[list[str], str, list[str]]:
+        """The header's own names for the text, for the cluster, and for the record id's parts."""
         if self.cluster:
             cluster = named(header, self.cluster)
         else:
-            cluster = only(matching(header, CLUSTER), header, "cluster id", "cluster-column")
-        if not text:
-            rest = [name for name in header if simplify(name) and name not in (cluster, record_id)]
-            found = rest if len(rest) == 1 else matching(rest, TEXT)
-            text = [only(found, header, "text", "text-column")]
-        return text, cluster, None if record_id == cluster else record_id
+            found = matching(header, CLUSTER)
+            # A matcher's own column beats an input column that it passed through.
+            own = matching(found, ["z_cluster", "cluster_id"]) if _is_from_matcher(header) else []
+            cluster = only(own or found, header, "cluster id", "cluster-column")
+        others = [name for name in header if name != cluster and simplify(name)]
+        if self.record_id:
+            ids = [named(header, self.record_id)]
+        else:
+            ids = [found for name in RECORD_ID for found in matching(others, [name])][:1]
+            ids = matching(others, _SOURCE)[:1] + ids if ids else []
+        return (
+            [named(header, name) for name in self.text] or _text(header, others, ids),
+            cluster,
+            ids,
+        )
+
+
+def _is_from_matcher(header: Sequence[str]) -> bool:
+    return bool(matching(header, ["unique_id", "confidence_score", "link_score", "z_cluster"]))
+
+
+def _text(header: Sequence[str], others: list[str], ids: list[str]) -> list[str]:
+    rest = [
+        name for name in others if name not in ids and not _BOOKKEEPING.fullmatch(name.casefold())
+    ]
+    usual = matching(rest, TEXT)
+    if len(rest) == 1 or (rest and not usual and _is_from_matcher(header)):
+        # The matcher compared these fields, so together they are the record. Names go first.
+        fields = [name for name in rest if not matching([name], CLUSTER)] or rest
+        return sorted(fields, key=lambda name: "name" not in name.casefold())
+    return [only(usual, header, "text", "text-column")]
 
 
 def simplify(name: str) -> str:

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,6 +14,7 @@ from rich.progress import Progress
 from e2l.errors import InputError
 
 if TYPE_CHECKING:
+    from e2l.files.table import Table
     from e2l.options import Options
     from e2l.records import Record
 
@@ -49,17 +50,28 @@ def _part(help: str, *names: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Job:
-    """A file of records and what to do with it. An option left at None keeps its default."""
-
-    file: Annotated[Path, typer.Argument(metavar="RECORDS", help="A text and a cluster id a row.")]
-    names: Annotated[Path | None, typer.Option(help="Confirmed names: entity_id, name.")] = None
-    entities: Annotated[str | None, typer.Option(help="Only these ids, joined by commas.")] = None
+class ColumnOptions:
     text_column: Annotated[list[str] | None, _column("Holds the text. Repeat to join several.")] = (
         None
     )
     cluster_column: Annotated[str | None, _column("Holds the cluster ids.")] = None
     id_column: Annotated[str | None, _column("Holds the record ids.")] = None
+
+    def read(self, path: Path) -> "tuple[Table, list[Record]]":
+        from e2l.columns import Columns
+        from e2l.files.read import read_table
+        from e2l.records import checked, from_table
+
+        table = read_table(path, self.cluster_column)
+        chosen = Columns(self.text_column or (), self.cluster_column, self.id_column)
+        return table, checked(from_table(table, chosen))
+
+
+@dataclass(frozen=True)
+class MethodOptions:
+    """An option left at None keeps its default, or its preset's value."""
+
+    entities: Annotated[str | None, _part("Label only these ids, joined by commas.")] = None
     preset: Annotated[
         str | None, _part("paper-bert or paper-glove, explained by our fast LIME.")
     ] = None
@@ -89,33 +101,35 @@ class Job:
     def options(self) -> "Options":
         from e2l.options import Options
 
-        chosen = {field.name: getattr(self, field.name) for field in fields(Options)}
-        chosen["entities"] = tuple(filter(None, map(str.strip, (self.entities or "").split(","))))
-        changes = {name: value for name, value in chosen.items() if value is not None}
-        return Options.preset(self.preset, **changes) if self.preset else Options(**changes)
+        changes = self.given()
+        return (
+            Options.preset(changes.pop("preset"), **changes) if self.preset else Options(**changes)
+        )
 
-    def records(self) -> "list[Record]":
-        from e2l.files.read import read_records
-
-        return read_records(self.file, self.text_column or (), self.cluster_column, self.id_column)
-
-    def confirmed(self) -> dict[str, str]:
-        from e2l.files.read import read_names
-
-        return read_names(self.names) if self.names else {}
+    def given(self) -> dict[str, Any]:
+        ids = tuple(filter(None, map(str.strip, (self.entities or "").split(","))))
+        chosen = vars(self) | {"entities": ids or None}
+        return {name: value for name, value in chosen.items() if value is not None}
 
 
-def with_job(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command, whose first parameter is a Job, the Job's fields as its own options."""
-    shared = inspect.signature(Job).parameters
-    own = list(inspect.signature(command).parameters.values())[1:]
+def grouping_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Make options of the fields of a command's dataclass parameters; report errors plainly."""
+    own = inspect.signature(command).parameters
+    grouped: dict[str, Any] = {
+        name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)
+    }
 
     def run(**given: Any) -> None:
+        for name, group in grouped.items():
+            given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
         with plain_errors():
-            command(Job(**{name: given.pop(name) for name in shared}), **given)
+            command(**given)
 
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    flat = [each for name, each in own.items() if name not in grouped]
+    flat += [
+        each for group in grouped.values() for each in inspect.signature(group).parameters.values()
+    ]
+    run.__signature__ = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in flat])  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in flat}
     run.__name__, run.__doc__ = command.__name__, command.__doc__
     return run

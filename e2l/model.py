@@ -59,6 +59,18 @@ class Model:
     def entity(self, entity_id: str | None) -> Entity | None:
         return self._entities.get(entity_id)
 
+    def home(self, record_id: str) -> tuple[Entity, Member] | None:
+        """The entity and the findings of a record that the model was trained on."""
+        return self._homes.get(record_id)
+
+    def closest(self, texts: Sequence[str]) -> list[str | None]:
+        """The id of the entity that each text is most like, however little, or None."""
+        entities = self._everything.entities
+        return [
+            None if each == NO_ENTITY else entities[each].entity_id
+            for each in self._reader.closest(texts).tolist()
+        ]
+
     def overlaid(self, other: Labelling) -> "Model":
         """This model, with the names and evidence that another run gave the same clusters."""
         theirs = {entity.entity_id: entity for entity in other.entities}
@@ -139,6 +151,14 @@ class Model:
     @cached_property
     def _entities(self) -> dict[str | None, Entity]:
         return {entity.entity_id: entity for entity in self.labelling.entities}
+
+    @cached_property
+    def _homes(self) -> dict[str, tuple[Entity, Member]]:
+        return {
+            member.record_id: (entity, member)
+            for entity in self.labelling.entities
+            for member in entity.records
+        }
 
     @cached_property
     def _numbers(self) -> dict[str | None, int]:

@@ -51,6 +51,15 @@ class Reader:
         )
         return likeliest, relevance.spans(tokens, weights[bags.of_token], len(texts))
 
+    def closest(self, texts: Sequence[str]) -> Ints:
+        bags, closest = Bags.of(self.words.tokenise(texts)), np.full(len(texts), NO_ENTITY)
+        known = bags.term < len(self.words.terms)
+        text, entity = self.index.nearest(
+            bags.record[known], bags.term[known], np.ones(known.sum()), closest, 1
+        )
+        closest[text] = entity
+        return closest
+
     @cached_property
     def _chunks(self) -> Vocabulary:
         return Vocabulary(self.chunk_terms)

@@ -9,6 +9,7 @@ from typing import Any
 
 from e2l.columns import Columns
 from e2l.errors import InputError
+from e2l.files.table import Table
 
 LONGEST_TEXT = 100_000
 _WHOLE_DECIMAL = re.compile(r"-?\d+[.,]0+")
@@ -48,19 +49,20 @@ def as_ids(values: Iterable[object]) -> list[str | None]:
     return [key or None for key in ids]
 
 
-def from_table(
-    header: Sequence[str], rows: Sequence[Sequence[object]], columns: Columns
-) -> list[Record]:
-    text, cluster, record_id = columns.resolve(header)
-
-    def column(name: str) -> list[object]:
-        place = header.index(name)
-        return [row[place] for row in rows]
-
-    parts = zip(*(map(as_text, column(name)) for name in text), strict=True)
-    texts = [", ".join(filter(None, cells)) for cells in parts]
-    ids = as_ids(column(record_id)) if record_id else [None] * len(rows)
-    return list(map(Record, texts, as_ids(column(cluster)), ids))
+def from_table(table: Table, columns: Columns) -> list[Record]:
+    text, cluster, id_columns = columns.resolve(table.header)
+    texts = [""] * len(table.rows)
+    for before, name in zip(["", *text], text, strict=False):
+        # first_name and surname make one phrase; other columns are separate facts.
+        glue = " " if all("name" in each.casefold() for each in (before, name)) else ", "
+        cells = map(as_text, table.column(name))
+        texts = [
+            old + glue + new if old and new else old or new
+            for old, new in zip(texts, cells, strict=True)
+        ]
+    parts = zip(*(as_ids(table.column(name)) for name in id_columns), strict=True)
+    ids = [":".join(filter(None, each)) or None for each in parts] or [None] * len(texts)
+    return list(map(Record, texts, as_ids(table.column(cluster)), ids))
 
 
 def from_any(source: Any, columns: Columns) -> list[Record]:
@@ -72,9 +74,9 @@ def from_any(source: Any, columns: Columns) -> list[Record]:
         if all(isinstance(item, Record) for item in items):
             return items
         if all(isinstance(item, Mapping) for item in items):
-            return _from_dicts(items, columns)
+            return from_table(Table.of_dicts(items), columns)
         if all(isinstance(item, tuple | list) and len(item) == 2 for item in items):
-            return from_table(["text", "entity_id"], items, Columns())
+            return from_table(Table(["text", "entity_id"], items), Columns())
     raise InputError(
         "Give the records as a data frame, or as a list of Records, of dicts or of "
         "(text, entity id) pairs. To read a file, call e2l.read_records(path)."
@@ -112,13 +114,6 @@ def checked(records: Sequence[Record]) -> list[Record]:
     return result
 
 
-def _from_dicts(rows: Sequence[Mapping[object, object]], columns: Columns) -> list[Record]:
-    keys = list(dict.fromkeys(key for row in rows for key in row))
-    return from_table(
-        list(map(str, keys)), [[row.get(key) for key in keys] for row in rows], columns
-    )
-
-
 def _from_frame(source: Any, columns: Columns) -> list[Record]:
     import narwhals  # only those who pass a data frame pay for the import
 
@@ -130,4 +125,6 @@ def _from_frame(source: Any, columns: Columns) -> list[Record]:
         ]
         for cells in frame.iter_columns()
     ]
-    return from_table(list(map(str, frame.columns)), list(zip(*values, strict=True)), columns)
+    return from_table(
+        Table(list(map(str, frame.columns)), list(zip(*values, strict=True))), columns
+    )

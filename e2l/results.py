@@ -56,6 +56,15 @@ class Entity:
     same_as: tuple[str, ...]
     records: tuple[Member, ...]
 
+    @property
+    def flagged(self) -> bool:
+        return self.merged or bool(self.same_as) or any(member.stray for member in self.records)
+
+    @property
+    def soundness(self) -> tuple[bool, float]:
+        """The order of review: entities with findings, then the least confident names."""
+        return not self.flagged, self.confidence
+
 
 @dataclass(frozen=True)
 class Suggestion:
@@ -71,3 +80,15 @@ class Labelling:
 
     entities: tuple[Entity, ...]
     unclustered: tuple[Member, ...]
+
+    @property
+    def totals(self) -> dict[str, int]:
+        entities = self.entities
+        return {
+            "entities": len(entities),
+            "records": sum(entity.size for entity in entities) + len(self.unclustered),
+            "without a cluster": len(self.unclustered),
+            "stray records": sum(member.stray for entity in entities for member in entity.records),
+            "merged clusters": sum(entity.merged for entity in entities),
+            "clusters with a twin": sum(bool(entity.same_as) for entity in entities),
+        }

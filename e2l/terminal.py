@@ -17,9 +17,7 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 def table(labelling: Labelling) -> Table:
     """Flagged entities first, then the largest."""
-    entities = sorted(
-        labelling.entities, key=lambda entity: (not any(_findings(entity)), -entity.size)
-    )
+    entities = sorted(labelling.entities, key=lambda entity: (not entity.flagged, -entity.size))
     drawn = Table()
     for heading in "Entity", "Records", "Name", "Confidence", "Alternatives", "Findings":
         drawn.add_column(
@@ -55,15 +53,7 @@ def scores(found: Evaluation) -> Group:
 
 
 def summary(labelling: Labelling) -> str:
-    entities = labelling.entities
-    counts = {
-        "entities": len(entities),
-        "records": sum(entity.size for entity in entities) + len(labelling.unclustered),
-        "without a cluster": len(labelling.unclustered),
-        "stray": sum(member.stray for entity in entities for member in entity.records),
-        "merged": sum(entity.merged for entity in entities),
-        "with a twin": sum(bool(entity.same_as) for entity in entities),
-    }
+    counts = labelling.totals
     return ", ".join(f"{what}: {count:,}" for what, count in counts.items() if count).capitalize()
 
 

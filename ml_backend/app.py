@@ -3,14 +3,17 @@
 import hmac
 import json
 import re
+import time
 from typing import Any, TypeVar
 
 import msgspec
-from flask import Flask, Response, jsonify, request
+from flask import Flask, Response, g, jsonify, request
+from prometheus_client import CONTENT_TYPE_LATEST
 from werkzeug.exceptions import HTTPException
 
 from e2l.errors import InputError
 from ml_backend.service import Service
+from ml_backend.status import Metrics
 
 LARGEST_REQUEST = 256 * 2**20
 # Without a password, a web page must not reach the backend by pointing its own name at loopback.
@@ -43,6 +46,8 @@ def create_app(service: Service) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
     credentials = service.settings.basic_auth
+    metrics = Metrics(service.statuses)
+    app.before_request(lambda: setattr(g, "started", time.perf_counter()))
     app.before_request(lambda: _guard(credentials))
     app.register_error_handler(InputError, lambda error: _refusal(400, str(error)))
     app.register_error_handler(HTTPException, lambda error: _refusal(error.code, error.description))
@@ -69,6 +74,21 @@ def create_app(service: Service) -> Flask:
         body = _body(_Webhook)
         service.notify(body.action, body.project, trusted=_authorised(credentials))
         return jsonify(status="accepted")
+
+    @app.get("/status")
+    def status() -> Response:
+        return jsonify(projects=service.statuses())
+
+    app.add_url_rule(
+        "/metrics", "metrics", lambda: Response(metrics.text(), content_type=CONTENT_TYPE_LATEST)
+    )
+
+    @app.after_request
+    def count(response: Response) -> Response:
+        metrics.requests.labels(request.endpoint, response.status_code).observe(
+            time.perf_counter() - g.started
+        )
+        return response
 
     return app
 

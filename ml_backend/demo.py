@@ -10,10 +10,13 @@ import msgspec
 import typer
 
 from e2l.files.read import read_records
-from ml_backend import label_config, local
+from e2l.options import Options
+from ml_backend import local
+from ml_backend.client import Backend
+from ml_backend.push import Pusher, default_title
 from ml_backend.studio import Studio
 
-_TITLE = "E2L demo (synthetic)"
+_TITLE = "Synthetic E2L demo"
 
 
 def run(program: str, folder: Path, studio_port: int, port: int) -> None:
@@ -29,9 +32,16 @@ def run(program: str, folder: Path, studio_port: int, port: int) -> None:
         backend = stack.enter_context(
             local.backend(folder / "backend", local.free_port(port), settings)
         )
-        project = _prepare(Studio(url, login.token), backend)
+        pusher = Pusher(Studio(url, login.token), Backend(backend), say=lambda step: None)
+        with as_file(files("ml_backend") / "example.csv") as path:
+            records = read_records(path)
+        by_record, by_cluster = (
+            pusher.push(records, view, default_title(_TITLE, view), {}, Options())["id"]
+            for view in ("record", "cluster")
+        )
         typer.echo(
-            f"\nOpen {url}/projects/{project}/data and press Label All Tasks.\n"
+            f"\nOpen {url}/projects/{by_cluster}/data and press Label All Tasks.\n"
+            f"The same records, one a task: {url}/projects/{by_record}/data\n"
             f"  Email:    {login.user}\n  Password: {login.password}\n\nCtrl+C stops everything."
         )
         signal.pause()
@@ -49,24 +59,3 @@ def _login(folder: Path) -> local.Login:
             )
         )
     return msgspec.json.decode(path.read_bytes(), type=local.Login)
-
-
-def _prepare(studio: Studio, backend: str) -> int:
-    """Each step is skipped if an earlier run has done it."""
-    known = studio.call("GET", "/api/projects/", title=_TITLE)["results"]
-    project = (
-        known[0]
-        if known
-        else studio.call(
-            "POST", "/api/projects/", {"title": _TITLE, "label_config": label_config.shipped()}
-        )
-    )
-    if not project["task_number"]:
-        with as_file(files("ml_backend") / "example.csv") as path:
-            tasks = [
-                {"text": record.text, "cluster_id": record.entity_id}
-                for record in read_records(path)
-            ]
-        studio.call("POST", f"/api/projects/{project['id']}/import", tasks)
-    studio.connect(project["id"], backend)
-    return int(project["id"])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from e2l import columns
 from e2l.errors import InputError
@@ -14,7 +15,7 @@ _CLUSTER_KINDS = ("textarea", "choices", "taxonomy", "number")
 _CLUSTER_CONTROLS = (*columns.CLUSTER, "group", "group_id")
 _NAME_CONTROLS = ("name", "entity_name", "cluster_name", "canonical_name", "entity_label")
 _FOR_REMARKS = re.compile(r"comment|note|remark|feedback|reason", re.IGNORECASE)
-EVIDENCE_LABELS = ("evidence", "relevant", "name")
+_EVIDENCE_LABELS = ("evidence", "relevant", "name")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,21 @@ class Layout:
     pick: Tag | None
     findings: Tag | None
     flags: Tag | None
+    verdict: Tag | None
+    parts: Tag | None
+    same_as: Tag | None
+
+    @property
+    def view(self) -> str:
+        return "cluster" if self.verdict and self.parts else "record"
+
+    @cached_property
+    def evidence_labels(self) -> list[str]:
+        """The labels that mean evidence. Suggestions use the first."""
+        labels = self.spans.options({}) if self.spans else []
+        return [
+            found for name in _EVIDENCE_LABELS for found in columns.matching(labels, [name])
+        ] or labels[:1]
 
 
 class _Controls:
@@ -71,6 +87,8 @@ def resolve(config: str, params: Params, data_columns: Sequence[str] | None) -> 
     cluster = controls.take_chosen("cluster_control", params.cluster_control, _CLUSTER_KINDS)
     alternatives, findings = take(["textarea"], ["alternatives"]), take(["textarea"], ["findings"])
     pick, flags = take(["choices"], ["pick"]), take(["choices"], ["flags"])
+    parts, same_as = take(["textarea"], ["parts"]), take(["textarea"], ["same_as"])
+    verdict = take(["choices"], ["verdict"]) if parts else None
     name = name or take(["textarea"], _NAME_CONTROLS)
     # Beside a cluster column, a TextArea called "entity" asks for the entity's name.
     name = name or (take(["textarea"], ["entity"]) if column else None)
@@ -97,9 +115,24 @@ def resolve(config: str, params: Params, data_columns: Sequence[str] | None) -> 
             "names another), "
             'or a TextArea, Choices, Taxonomy or Number called "cluster"'
         )
+    if verdict and data_columns and "records" not in data_columns:
+        missing.append("tasks for the cluster view, which `e2l-studio push` makes")
     if missing or not text:
         raise InputError(f"E2L cannot work with this project. It lacks {'; and '.join(missing)}.")
-    return Layout(text, column, cluster, name, spans, alternatives, pick, findings, flags)
+    return Layout(
+        text,
+        column,
+        cluster,
+        name,
+        spans,
+        alternatives,
+        pick,
+        findings,
+        flags,
+        verdict,
+        parts,
+        same_as,
+    )
 
 
 def _cluster_column(tags: Sequence[Tag], params: Params, data_columns: Sequence[str]) -> str | None:

@@ -38,7 +38,9 @@ def free_port(preferred: int = 0) -> int:
 
 
 @contextmanager
-def label_studio(program: str, folder: Path, port: int, login: Login) -> Iterator[str]:
+def label_studio(
+    program: str, folder: Path, port: int, login: Login, overrides: Mapping[str, str] | None = None
+) -> Iterator[str]:
     if not shutil.which(program):
         raise InputError(
             f"Cannot run {program}. Install label-studio in a virtual environment of its own; "
@@ -60,6 +62,7 @@ def label_studio(program: str, folder: Path, port: int, login: Login) -> Iterato
         **dict.fromkeys(("COLLECT_ANALYTICS", "LATEST_VERSION_CHECK"), "false"),
         **dict.fromkeys(("SENTRY_DSN", "FRONTEND_SENTRY_DSN"), ""),
         "FEATURE_FLAGS_OFFLINE": "true",
+        **(overrides or {}),
     }
     command = [
         program,

@@ -12,7 +12,7 @@ from enum import Enum
 _ID = re.compile(
     r"e2l1_\w+?_(?P<entity>[0-9a-f]+)_(?P<name>[0-9a-f]+)_f(?P<flags>[wmd]*)_s(?P<spans>[\d-]*)"
 )
-_MOST_SPANS = 20
+_MOST_SPANS = 60
 
 
 class Flag(Enum):
@@ -46,7 +46,7 @@ class Offer:
 
     @classmethod
     def from_id(cls, result_id: object) -> "Offer | None":
-        found = _ID.fullmatch(str(result_id)[:1000])
+        found = _ID.fullmatch(str(result_id)[:2000])
         if not found:
             return None
         offsets = [int(number) for number in found["spans"].split("-") if number]

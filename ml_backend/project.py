@@ -16,11 +16,11 @@ from e2l.model import Model
 from ml_backend import sync
 from ml_backend.lane import Lane
 from ml_backend.params import Params
-from ml_backend.predictions import predict
-from ml_backend.store import State, Store, digest_of
+from ml_backend.project_key import ProjectKey
+from ml_backend.store import State, Store
 from ml_backend.studio import Json, Studio
-from ml_backend.sync import ProjectKey
 from ml_backend.trainer import Trainers, is_slow_due
+from ml_backend.views import predict
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ class Project:
         state = self._wait(
             lambda now: now.pulled_at >= cued_at, min(cued_at, started) + _SETUP_PATIENCE
         )
-        return version(state)
+        return state.version
 
     def submitted(self) -> None:
         self._store.update(cued_at=time.time())
@@ -92,7 +92,7 @@ class Project:
         state = self._store.state()
         if state.problem:
             raise InputError(state.problem)
-        return version(state)
+        return state.version
 
     def predict(self, tasks: list[Any], config: str | None) -> list[Json | list[Json]]:
         state = self._store.state()
@@ -171,11 +171,3 @@ class Project:
         if is_slow_due(self._store.state()):
             self._trainers.slow.train(self._store)
             self._training.kick()
-
-
-def version(state: State) -> str:
-    """Follows the content. It has a second half while the model lags behind the annotations."""
-    lagging = state.trained_on != state.recipe or state.problem
-    return f"e2l-{state.recipe}" + (
-        f"-{digest_of([state.trained_on, state.problem])}" if lagging else ""
-    )

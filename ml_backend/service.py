@@ -8,10 +8,11 @@ from typing import Any
 from e2l.errors import InputError
 from ml_backend.params import parse_params
 from ml_backend.project import SYNC_INTERVAL, Project
+from ml_backend.project_key import ProjectKey
 from ml_backend.settings import Settings
+from ml_backend.status import status_of
 from ml_backend.store import Store
 from ml_backend.studio import Json, Studio
-from ml_backend.sync import ProjectKey
 from ml_backend.trainer import Trainers
 
 _SUBMITS = (
@@ -61,14 +62,18 @@ class Service:
                 return ProjectKey.of(project)
         except (KeyError, TypeError, ValueError, OverflowError):
             project = project.get("id") if isinstance(project, dict) else None
-        found = re.fullmatch(r"([0-9]{1,15})(?:\.([0-9]{1,15}))?", str(project))
-        if not found:
+        if key := ProjectKey.parse(str(project)):
+            return key
+        if not re.fullmatch(r"[0-9]{1,15}", str(project)):
             raise InputError(
                 'The request names no project. Label Studio sends one like "3.1798895283".'
             )
-        if found[2]:
-            return ProjectKey(int(found[1]), int(found[2]))
-        return ProjectKey.of(self.studio.project(int(found[1]))[0])
+        return ProjectKey.of(self.studio.project(int(str(project)))[0])
+
+    def statuses(self) -> list[Json]:
+        folder = self.settings.model_dir
+        keys = sorted(filter(None, (ProjectKey.parse(path.name) for path in folder.glob("*"))))
+        return [status_of(key, Store(folder / str(key)).state()) for key in keys]
 
     def project(self, key: ProjectKey) -> Project:
         with self._lock:

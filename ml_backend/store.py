@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from ml_backend.readings import Decision, Reading
+from ml_backend.decisions import Decision, Reading
 from ml_backend.studio import Json
 
 FORMAT = 1
@@ -20,13 +20,26 @@ PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS tasks (
     id INTEGER PRIMARY KEY, updated_at TEXT NOT NULL, digest INTEGER NOT NULL,
-    decided_entity TEXT, reading BLOB NOT NULL, task TEXT NOT NULL
+    reading TEXT NOT NULL, task TEXT NOT NULL
 );
-CREATE INDEX IF NOT EXISTS decided ON tasks (decided_entity) WHERE decided_entity IS NOT NULL;
+CREATE TABLE IF NOT EXISTS decisions (
+    task INTEGER NOT NULL, entity TEXT NOT NULL, decision TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS decisions_by_task ON decisions (task);
+CREATE INDEX IF NOT EXISTS decisions_by_entity ON decisions (entity);
+CREATE TRIGGER IF NOT EXISTS task_saved AFTER INSERT ON tasks BEGIN
+    DELETE FROM decisions WHERE task = NEW.id;
+    INSERT INTO decisions
+    SELECT NEW.id, json_extract(value, '$.entity_id'), value
+    FROM json_each(NEW.reading, '$.decisions');
+END;
+CREATE TRIGGER IF NOT EXISTS task_deleted AFTER DELETE ON tasks BEGIN
+    DELETE FROM decisions WHERE task = OLD.id;
+END;
 CREATE INDEX IF NOT EXISTS digests ON tasks (digest);
 PRAGMA user_version = {FORMAT};
 """
-_READING = msgspec.json.Decoder(Reading)
+_READING, _DECISION = msgspec.json.Decoder(Reading), msgspec.json.Decoder(Decision)
 
 
 @dataclass(frozen=True)
@@ -38,10 +51,13 @@ class State:
     read_with: str = ""
     """The digest of the layout that the stored readings were made with."""
     tasks_digest: int = 0
+    task_count: int = 0
     cursor: str = ""
     """Changes before this moment, on Label Studio's clock, have been pulled."""
     trained_on: str = ""
     """The `recipe` of the saved model."""
+    training: Json = field(default_factory=dict)
+    """The figures of the last training."""
     slow_on: str = ""
     """The `inputs` that slow parts were last run on."""
     slow_problem: str = ""
@@ -59,6 +75,14 @@ class State:
     @property
     def recipe(self) -> str:
         return digest_of([self.inputs, self.slow_on])
+
+    @property
+    def version(self) -> str:
+        """Follows the content. It has a second half while the model lags behind the annotations."""
+        lagging = self.trained_on != self.recipe or self.problem
+        return f"e2l-{self.recipe}" + (
+            f"-{digest_of([self.trained_on, self.problem])}" if lagging else ""
+        )
 
     @property
     def problem(self) -> str:
@@ -123,7 +147,7 @@ class Store:
                 ] + tasks
             # Two pulls can overlap, and the older answer may arrive last.
             db.executemany(
-                "INSERT OR REPLACE INTO tasks SELECT ?1, ?2, ?3, ?4, ?5, ?6 "
+                "INSERT OR REPLACE INTO tasks SELECT ?1, ?2, ?3, ?4, ?5 "
                 "WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE id = ?1 AND updated_at > ?2)",
                 (_row(task, read(task)) for task in tasks),
             )
@@ -135,15 +159,12 @@ class Store:
                 columns=state.columns if count else None,
                 read_with=read_with,
                 tasks_digest=total,
+                task_count=count,
             )
 
     def stamps(self) -> dict[int, str]:
         with self._transaction() as db:
             return dict(db.execute("SELECT id, updated_at FROM tasks"))
-
-    def count(self) -> int:
-        with self._transaction() as db:
-            return int(db.execute("SELECT count(*) FROM tasks").fetchone()[0])
 
     def snapshot(self) -> tuple[State, list[Reading]]:
         with self._transaction() as db:
@@ -152,14 +173,10 @@ class Store:
             ]
 
     def decisions(self, entity_ids: Iterable[str]) -> dict[str, list[Decision]]:
-        query = "SELECT reading FROM tasks WHERE decided_entity = ?"
+        query = "SELECT decision FROM decisions WHERE entity = ?"
         with self._transaction() as db:
             return {
-                key: [
-                    each
-                    for (row,) in db.execute(query, (key,))
-                    if (each := _READING.decode(row).decision)
-                ]
+                key: [_DECISION.decode(row) for (row,) in db.execute(query, (key,))]
                 for key in entity_ids
             }
 
@@ -174,12 +191,5 @@ def _update(db: sqlite3.Connection, **changes: Any) -> None:
 
 
 def _row(task: Json, reading: Reading) -> tuple[object, ...]:
-    decided = reading.record.entity_id if reading.decision else None
-    return (
-        task["id"],
-        task["updated_at"],
-        int(digest_of(reading), 16),
-        decided,
-        msgspec.json.encode(reading),
-        json.dumps(task),
-    )
+    encoded = msgspec.json.encode(reading).decode()
+    return task["id"], task["updated_at"], int(digest_of(encoded), 16), encoded, json.dumps(task)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
+from itertools import count
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,7 +18,7 @@ from e2l.errors import InputError
 Json = dict[str, Any]
 
 MODEL_TITLE = "E2L"
-_PAGE = 500
+_PAGE = 1000
 _TIMEOUT = (1.5, 120)
 # `include` filters the keys of annotations too, and makes the listing three times faster.
 _TASK_KEYS = (
@@ -53,28 +54,76 @@ class Studio:
         response = self._authorised("GET", f"/api/projects/{project_id}/", None, {})
         return self._parse(response), parsedate_to_datetime(response.headers["Date"])
 
+    def projects(self, **query: object) -> list[Json]:
+        found: list[Json] = []
+        for number in count(1):
+            page = self.call("GET", "/api/projects/", page=number, page_size=100, **query)
+            found += page["results"]
+            if not page["next"]:
+                break
+        return found
+
+    def find_project(self, title: str) -> Json | None:
+        found = [each for each in self.projects(title=title) if each["title"] == title]
+        if len(found) > 1:
+            raise InputError(
+                f"Projects {', '.join(str(each['id']) for each in found)} are all called "
+                f"{title!r}. Rename all but one."
+            )
+        return next(iter(found), None)
+
+    def connection(self, project_id: int, backend_url: str) -> Json | None:
+        found = self.call("GET", "/api/ml/", project=project_id)
+        return next((each for each in found if each["url"].rstrip("/") == backend_url), None)
+
+    def webhook(self, project_id: int, backend_url: str) -> bool:
+        return any(
+            each["is_active"] and each["send_for_all_actions"] and each["send_payload"]
+            for each in self._webhooks(project_id, backend_url)
+        )
+
     def connect(self, project_id: int, backend_url: str, **settings: object) -> Json:
         """Make the backend the project's model, in place of an earlier connection of ours."""
-        for old in self.call("GET", "/api/ml/", project=project_id):
-            if old["title"] == MODEL_TITLE:
-                self.call("DELETE", f"/api/ml/{old['id']}")
-                # A webhook outlives its connection, and only a new connection makes one.
-                for hook in self.call("GET", "/api/webhooks/", project=project_id):
-                    if hook["url"] == old["url"].rstrip("/") + "/webhook":
-                        self.call("DELETE", f"/api/webhooks/{hook['id']}/")
+        earlier = self.call("GET", "/api/ml/", project=project_id)
+        earlier = [
+            each
+            for each in earlier
+            if each["title"] == MODEL_TITLE or each["url"].rstrip("/") == backend_url
+        ]
+        # Only a new connection makes a webhook, and only if there is none for its address.
+        for url in {backend_url, *(each["url"].rstrip("/") for each in earlier)}:
+            for hook in self._webhooks(project_id, url):
+                self.call("DELETE", f"/api/webhooks/{hook['id']}/")
         body = {"project": project_id, "url": backend_url, "title": MODEL_TITLE, **settings}
         connection: Json = self.call("POST", "/api/ml/", body)
+        for old in earlier:  # last, so that a refusal leaves the old one and its params
+            self.call("DELETE", f"/api/ml/{old['id']}")
+        self.use_for_prelabelling(project_id, MODEL_TITLE)
         return connection
 
-    def newest_tasks(self, project_id: int, since: str, count: int) -> list[Json]:
-        return self._tasks(project_id, [_since(since)], "-tasks:updated_at", count, _TASK_KEYS)
+    def use_for_prelabelling(self, project_id: int, title: str) -> None:
+        project, wanted = (
+            self.project(project_id)[0],
+            {"model_version": title, "show_collab_predictions": True},
+        )
+        if any(project[key] != value for key, value in wanted.items()):
+            self.call("PATCH", f"/api/projects/{project_id}/", wanted)
+
+    def _webhooks(self, project_id: int, backend_url: str) -> list[Json]:
+        found = self.call("GET", "/api/webhooks/", project=project_id)
+        return [each for each in found if each["url"] == f"{backend_url}/webhook"]
+
+    def first_task(self, project_id: int) -> list[Json]:
+        return self._tasks(project_id, [], "tasks:id", 1, _TASK_KEYS)
+
+    def newest_tasks(self, project_id: int, since: str, size: int) -> list[Json]:
+        return self._tasks(project_id, [_since(since)], "-tasks:updated_at", size, _TASK_KEYS)
 
     def task_pages(
-        self, project_id: int, since: str = "", stamps_only: bool = False
+        self, project_id: int, since: str = "", keys: str = _TASK_KEYS
     ) -> Iterator[list[Json]]:
         """Pages follow the task id, so that a deletion meanwhile cannot make one skip a task."""
-        keys, size = ("id,updated_at", 10 * _PAGE) if stamps_only else (_TASK_KEYS, _PAGE)
-        last = 0
+        size, last = _PAGE if "data" in keys else 10 * _PAGE, 0
         while True:
             after = {
                 "filter": "filter:tasks:id",
@@ -163,11 +212,21 @@ class Studio:
             ) from None
 
     def _checked(self, response: requests.Response, path: str) -> requests.Response:
-        status = response.status_code
-        if (
-            status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
-            and "reserved network" not in response.text
-        ):
+        status, complaint = response.status_code, "" if response.ok else response.text
+        if "reserved network address" in complaint:
+            raise StudioError(
+                "Label Studio's guards refuse the backend's local address. Start it with "
+                "USE_DEFAULT_BANNED_SUBNETS=false and, in USER_ADDITIONAL_BANNED_SUBNETS, "
+                "the ranges to keep banned; "
+                "or with both ML_BLOCK_LOCAL_IP=false and SSRF_PROTECTION_ENABLED=false."
+            )
+        if "health check failed" in complaint:
+            raise StudioError(
+                "Label Studio cannot reach the backend. Give --backend the address that "
+                "Label Studio "
+                "sees it at: in a container, localhost is the container itself."
+            )
+        if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
             raise StudioError(
                 f"Label Studio refused the backend's token ({status}). "
                 "It may be mistyped, revoked, of "
@@ -182,9 +241,7 @@ class Studio:
                 "page after it."
             )
         if not response.ok:
-            detail = (
-                response.text[:600].replace(self._token, "...") if status < 500 else "see its log"
-            )
+            detail = complaint[:600].replace(self._token, "...") if status < 500 else "see its log"
             raise StudioError(f"Label Studio answered {path} with error {status}: {detail}")
         return response
 

@@ -1,36 +1,20 @@
 """Keeping a store equal to its project. Webhooks are only cues: the API is the source."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from ml_backend import layout
+from ml_backend.decisions import Reading
 from ml_backend.params import parse_params
-from ml_backend.readings import Reading, read_task
+from ml_backend.project_key import ProjectKey
 from ml_backend.store import State, Store, digest_of
 from ml_backend.studio import Json, Studio, StudioError
+from ml_backend.views import read_task
 
 _NEWEST = 30
 # A change is stamped a moment before it can be read.
-_OVERLAP = timedelta(seconds=5)
-
-
-@dataclass(frozen=True)
-class ProjectKey:
-    """A reinstalled Label Studio reuses ids, so a project is also known by when it was made."""
-
-    id: int
-    created: int
-
-    def __str__(self) -> str:
-        return f"{self.id}.{self.created}"
-
-    @classmethod
-    def of(cls, project: Json) -> "ProjectKey":
-        return cls(
-            int(project["id"]), int(datetime.fromisoformat(project["created_at"]).timestamp())
-        )
+_OVERLAP = timedelta(seconds=3)
 
 
 def layout_of(state: State) -> layout.Layout:
@@ -56,24 +40,32 @@ def pull_all(studio: Studio, key: ProjectKey, store: Store, usable: Callable[[],
             "LABEL_STUDIO_URL must be the address of the Label Studio that uses this backend."
         )
     store.update(config=project["label_config"])
-    store.absorb(studio.newest_tasks(key.id, _stamp(datetime.fromtimestamp(0, UTC)), 1), _reader)
+    store.absorb(studio.first_task(key.id), _reader)
     usable()
-    for page in studio.task_pages(key.id, store.state().cursor):
-        store.absorb(page, _reader)
-    if store.count() != project["task_number"]:
-        _reconcile(studio, key, store)
+    if cursor := store.state().cursor:
+        _pull_changed(studio, key, store, cursor)
+    else:
+        _pull_since(studio, key, store, "")
+    # Deleted tasks leave no trace, and those of a slow import are stamped before the cursor.
+    if store.state().task_count != project["task_number"]:
+        _pull_changed(studio, key, store, "")
     store.update(cursor=_stamp(now - _OVERLAP))
 
 
-def _reconcile(studio: Studio, key: ProjectKey, store: Store) -> None:
-    """Deleted tasks leave no trace, and those of a slow import are stamped before the cursor."""
+def _pull_changed(studio: Studio, key: ProjectKey, store: Store, since: str) -> None:
+    """Compare stamps first: they are several times quicker to list than whole tasks."""
     here = store.stamps()
-    pages = studio.task_pages(key.id, stamps_only=True)
+    pages = studio.task_pages(key.id, since, "id,updated_at")
     there = {task["id"]: task["updated_at"] for page in pages for task in page}
-    store.absorb([], _reader, deleted=here.keys() - there.keys())
+    if not since:
+        store.absorb([], _reader, deleted=here.keys() - there.keys())
     if missed := [stamp for task_id, stamp in there.items() if here.get(task_id) != stamp]:
-        for page in studio.task_pages(key.id, _stamp(datetime.fromisoformat(min(missed)))):
-            store.absorb(page, _reader)
+        _pull_since(studio, key, store, _stamp(datetime.fromisoformat(min(missed))))
+
+
+def _pull_since(studio: Studio, key: ProjectKey, store: Store, since: str) -> None:
+    for page in studio.task_pages(key.id, since):
+        store.absorb(page, _reader)
 
 
 def _reader(state: State) -> tuple[str, Callable[[Json], Reading]]:

@@ -12,7 +12,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections import defaultdict
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,8 +25,8 @@ from e2l.files.atomic import replacing
 from e2l.model import Model
 from e2l.options import Options
 from e2l.results import Labelling
+from ml_backend.decisions import Reading, settle
 from ml_backend.params import parse_params
-from ml_backend.readings import Reading, cluster_name
 from ml_backend.store import State, Store, digest_of
 
 logger = logging.getLogger(__name__)
@@ -81,7 +81,7 @@ def train_fast(store: Store) -> None:
     if state.trained_on == state.recipe:
         return
     options = parse_params(state.params).options
-    model = _train(readings, options.fast)
+    started, model = time.time(), _train(readings, options.fast)
     with suppress(FileNotFoundError, msgspec.DecodeError):
         model = model.overlaid(
             msgspec.json.decode(_slow_path(store, options).read_bytes(), type=Labelling)
@@ -89,8 +89,18 @@ def train_fast(store: Store) -> None:
     for draft in store.folder.glob(f".{store.model_path.name}.*.tmp"):  # left by a killed training
         draft.unlink()
     model.save(store.model_path)
+    reviews = [reading.accepted for reading in readings if reading.accepted is not None]
+    totals = model.labelling.totals
+    figures = {
+        "records": totals["records"],
+        "entities": totals["entities"],
+        "reviewed": len(reviews),
+        "accepted": sum(reviews),
+        "trained_at": round(time.time(), 3),
+        "training_seconds": round(time.time() - started, 3),
+    }
     mended = {"slow_problem": ""} if options == options.fast else {}
-    store.update(trained_on=state.recipe, training_problem="", **mended)
+    store.update(trained_on=state.recipe, training_problem="", training=figures, **mended)
 
 
 def train_slow(store: Store) -> None:
@@ -112,12 +122,8 @@ def _slow_path(store: Store, options: Options) -> Path:
 
 
 def _train(readings: list[Reading], options: Options) -> Model:
-    decisions = defaultdict(list)
-    for reading in readings:
-        if reading.decision and reading.record.entity_id:
-            decisions[reading.record.entity_id].append(reading.decision)
-    names = {key: name for key, made in decisions.items() if (name := cluster_name(made))}
-    return train([reading.record for reading in readings], options, names=names)
+    settled = settle(readings)
+    return train(settled.records, options, names=settled.names)
 
 
 def _failed(store: Store, pace: str, reason: object) -> None:

@@ -159,7 +159,7 @@ def _batches(
 ) -> list[Ints]:
     """Random batches of records of like length."""
     pool = np.arange(len(records)) // (size * _BATCHES_SORTED_TOGETHER)
-    records = records[np.lexsort(([len(inputs[record]) for record in records], pool))]
+    records = records[np.lexsort((np.array([len(inputs[record]) for record in records]), pool))]
     return [
         records[start : start + size] for start in rng.permutation(np.arange(0, len(records), size))
     ]

@@ -1,61 +1,102 @@
-"""Writing a labelling to a file of the kind that its extension names."""
+"""Writing a table or a labelling to a file of the kind that its extension names."""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from importlib import import_module
 from pathlib import Path
 
 import msgspec
 
 from e2l.errors import InputError
+from e2l.files.atomic import replacing
+from e2l.files.table import Table
 from e2l.results import Entity, Labelling, Member
 
-Writer = Callable[[Labelling, Mapping[str, str]], bytes]
-"""Takes the labelling and each record's text by its id."""
-
 _HEADER = (
-    "record_id",
-    "entity_id",
-    "text",
-    "name",
-    "confidence",
-    "confirmed",
-    "alternatives",
-    "merged",
-    "merge_score",
-    "part",
-    "same_as",
-    "evidence",
-    "stray",
-    "stray_score",
-    "better_entity",
+    *("record_id", "entity_id", "text", "name", "confidence", "confirmed", "alternatives"),
+    *(
+        "merged",
+        "merge_score",
+        "part",
+        "same_as",
+        "evidence",
+        "stray",
+        "stray_score",
+        "better_entity",
+    ),
 )
-_FORMULA = re.compile(r"(?!-?[\d.]+$)\s*[=+\-@]|[\t\r]")
+_FORMULA = re.compile(r"(?![-+]?[\d.]+$)\s*[=+\-@]|[\t\r]")
 
 
-def writer_for(path: Path) -> Writer:
-    if path.suffix.lower() not in _WRITERS:
+def check_output(path: Path, kinds: Collection[str], inputs: Iterable[Path | None]) -> None:
+    """Refuse before the work is done, not after."""
+    if path.suffix.lower() not in kinds:
         raise InputError(
-            f"Cannot tell what to write to {path}. End its name in {' or '.join(_WRITERS)}."
+            f"Cannot tell what to write to {path}. End its name in one of: {' '.join(kinds)}"
         )
     if not path.parent.is_dir():
         raise InputError(f"The folder {path.parent} does not exist. Create it first.")
-    return _WRITERS[path.suffix.lower()]
+    if path.exists() and any(map(path.samefile, filter(None, inputs))):
+        raise InputError(f"--out would overwrite the input {path}. Choose another file.")
 
 
-def _json(labelling: Labelling, texts: Mapping[str, str]) -> bytes:
-    return msgspec.json.encode(labelling) + b"\n"
+def write_table(table: Table, path: Path) -> None:
+    _save(TABLE_KINDS[path.suffix.lower()](table), path)
 
 
-def _csv(labelling: Labelling, texts: Mapping[str, str]) -> bytes:
+def write_labelling(labelling: Labelling, texts: Mapping[str, str], path: Path) -> None:
+    """`texts` holds each record's text by its id."""
+    if path.suffix.lower() == ".json":
+        _save(msgspec.json.encode(labelling) + b"\n", path)
+    elif path.suffix.lower() == ".html":
+        _save(import_module("e2l.report").render(labelling, texts).encode(), path)
+    else:
+        write_table(
+            Table(
+                _HEADER, [[row.get(name) for name in _HEADER] for row in _rows(labelling, texts)]
+            ),
+            path,
+        )
+
+
+def _save(content: bytes, path: Path) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+def _csv(table: Table) -> bytes:
     out = io.StringIO()
-    writer = csv.DictWriter(out, _HEADER)
-    writer.writeheader()
-    writer.writerows(
-        {name: _inert(cell) for name, cell in row.items()} for row in _rows(labelling, texts)
+    csv.writer(out).writerows(map(_inert, row) for row in [table.header, *table.rows])
+    return out.getvalue().encode(
+        "utf-8-sig", errors="replace"
+    )  # without the mark, Excel garbles accents
+
+
+def _inert(cell: object) -> object:
+    """An apostrophe stops a spreadsheet from running a text as a formula."""
+    if isinstance(cell, float) and cell.is_integer():
+        return int(cell)
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _json(table: Table) -> bytes:
+    return (
+        msgspec.json.encode(
+            [dict(zip(table.header, row, strict=True)) for row in table.rows], enc_hook=str
+        )
+        + b"\n"
     )
-    return out.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
+
+
+TABLE_KINDS: dict[str, Callable[[Table], bytes]] = {
+    ".csv": _csv,
+    ".xlsx": lambda table: import_module("e2l.files.excel").write(table),
+    ".parquet": lambda table: import_module("e2l.files.parquet").write(table),
+    ".json": _json,
+}
+LABELLING_KINDS = (*TABLE_KINDS, ".html")
 
 
 def _rows(labelling: Labelling, texts: Mapping[str, str]) -> Iterator[dict[str, object]]:
@@ -90,11 +131,3 @@ def _member_cells(member: Member, texts: Mapping[str, str]) -> dict[str, object]
         "stray_score": member.stray_score,
         "better_entity": member.better_entity,
     }
-
-
-def _inert(cell: object) -> object:
-    """An apostrophe stops a spreadsheet from running a text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
-
-
-_WRITERS: dict[str, Writer] = {".json": _json, ".csv": _csv}

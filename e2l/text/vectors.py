@@ -39,7 +39,9 @@ def _read_text(path: Path, words: Collection[str]) -> tuple[dict[str, Floats], i
                 raise InputError(
                     f"Line {number} of {path} is not a word and its numbers, as in GloVe's files."
                 ) from None
-            if len(values) == width > 1:  # a longer line is a word with spaces in it
+            if (
+                word in words and len(values) == width > 1
+            ):  # a longer line is a word with spaces in it
                 found[word] = vector
     if width < 2:
         raise InputError(

@@ -21,10 +21,13 @@ def control(kind, name, inner=""):
     return f'<{kind} name="{name}" toName="t">{inner}</{kind}>'
 
 
-def test_the_shipped_config_has_every_control():
-    assert all(
-        vars(resolve(label_config.shipped(), parse_params(None), ["text", "cluster_id"])).values()
+def test_the_shipped_configs_choose_their_views():
+    record, cluster = (
+        resolve(label_config.shipped(name), parse_params(None), ["text", "cluster_id", "records"])
+        for name in ("label_config.xml", "cluster_config.xml")
     )
+    assert (record.view, cluster.view) == ("record", "cluster")
+    assert all(getattr(record, role) or getattr(cluster, role) for role in vars(record))
 
 
 def test_a_users_own_names_for_things():

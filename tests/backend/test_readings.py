@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ml_backend import label_config
+from ml_backend.decisions import settle
 from ml_backend.layout import resolve
 from ml_backend.offer import Flag
 from ml_backend.params import Params
-from ml_backend.predictions import predict
-from ml_backend.readings import cluster_name, read_task
+from ml_backend.views import predict, read_task
 
 LAYOUT = resolve(label_config.shipped(), Params(), ["text", "cluster_id"])
 JSON = st.recursive(
@@ -40,10 +40,8 @@ def screen(example, example_model):
         readings = [read_task(each, LAYOUT) for each in annotated]
 
         def decisions(keys):
-            return {
-                key: [r.decision for r in readings if r.decision and r.record.entity_id == key]
-                for key in keys
-            }
+            made = [each for reading in readings for each in reading.decisions]
+            return {key: [each for each in made if each.entity_id == key] for key in keys}
 
         (prediction,) = predict(example_model, [task], LAYOUT, decisions, "")
         return task | prediction
@@ -82,8 +80,10 @@ def submit(task, moment="1", **changes):
 )
 def test_recorded_submits(payload, name, corrected):
     body = json.loads((Path(__file__).parent / "payloads" / f"{payload}.json").read_text())
-    decision = read_task(body["task"] | {"annotations": [body["annotation"]]}, LAYOUT).decision
-    assert ((decision.name, decision.corrected) if decision else (None, False)) == (name, corrected)
+    reading = read_task(body["task"] | {"annotations": [body["annotation"]]}, LAYOUT)
+    assert [(each.name, each.corrected) for each in reading.decisions] == [
+        (name, corrected)
+    ] * bool(name)
 
 
 def test_typing_beats_picking_and_a_stale_acceptance_undoes_neither(screen):
@@ -98,7 +98,11 @@ def test_typing_beats_picking_and_a_stale_acceptance_undoes_neither(screen):
 def test_a_moved_record_does_not_bring_its_old_name_along(screen):
     for changes in {}, {"pick": ["Use 2"]}:
         reading = read_task(submit(screen("r14"), cluster=["103"], **changes), LAYOUT)
-        assert (reading.record.entity_id, reading.record.wrong, reading.decision.name) == (
+        assert (
+            reading.records[0].entity_id,
+            reading.records[0].wrong,
+            reading.decisions[0].name,
+        ) == (
             "103",
             False,
             None,
@@ -110,7 +114,7 @@ def test_annotations_made_from_predictions_teach_nothing(screen):
     reading = read_task(
         task | {"annotations": [{"result": task["result"], "parent_prediction": 5}]}, LAYOUT
     )
-    assert (reading.decision, reading.record.wrong) == (None, False)
+    assert (reading.decisions, reading.records[0].wrong) == ((), False)
 
 
 def test_added_and_removed_spans(screen):
@@ -124,7 +128,7 @@ def test_added_and_removed_spans(screen):
             "value": {"start": 0, "end": 3, "labels": ["Evidence"]},
         }
     )
-    record = read_task(task, LAYOUT).record
+    record = read_task(task, LAYOUT).records[0]
     assert (record.marked, record.unmarked) == (((0, 3),), ((removed["start"], removed["end"]),))
 
 
@@ -148,7 +152,7 @@ def test_a_name_in_a_mixed_cluster_is_its_parts_only(screen, example_model):
     named = submit(screen(drill[0]), name=["The drill"])
     assert shown(screen(drill[1], named), "name") == ["The drill"]
     assert "KS-410" in shown(screen(saw[0], named), "name")[0]
-    assert cluster_name([read_task(named, LAYOUT).decision]) is None
+    assert settle([read_task(named, LAYOUT)]).names == {}
 
 
 @given(

@@ -5,7 +5,7 @@ import time
 import requests
 
 from ml_backend.local import Login
-from ml_backend.sync import ProjectKey
+from ml_backend.project_key import ProjectKey
 
 LOGIN = Login("tester@example.com", "throwaway-password-1", "throwaway" * 4 + "0001")
 

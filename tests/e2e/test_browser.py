@@ -1,32 +1,17 @@
 from playwright.sync_api import expect
 
-
-def boxes(page, control):
-    return page.locator(f'[data-testid="htx-textbox-content"][name^="{control}:"]')
-
-
-def label_all(page, project):
-    page.goto(f"/projects/{project.id}/data")
-    page.get_by_text("Label All Tasks").click()
-
-
-def submit(page, next_task):
-    page.get_by_role("button", name="Submit").first.click()
-    expect(page.locator(".lsf-current-task__task-id")).to_contain_text(str(next_task))
+from tests.e2e.screen import boxes, label_all, retype, submit
 
 
 def test_a_corrected_name_is_on_the_very_next_task(page, new_project):
     project = new_project()
-    label_all(page, project)
+    label_all(page, project.id)
     expect(boxes(page, "name")).to_contain_text("Norvane Aero X200")
     expect(boxes(page, "alternatives")).to_have_count(2)
     expect(page.locator(".htx-highlight").first).to_contain_text("X200")
     expect(boxes(page, "findings")).to_have_count(0)
 
-    boxes(page, "name").hover()
-    page.get_by_test_id("htx-textbox-edit-button").first.click()
-    page.keyboard.press("Control+a")
-    page.keyboard.type("Aero X200 <b>by Norvane</b>")
+    retype(page, boxes(page, "name"), "Aero X200 <b>by Norvane</b>")
     submit(page, project.tasks[1])
     expect(boxes(page, "name")).to_have_text("Aero X200 <b>by Norvane</b>")
 
@@ -39,7 +24,7 @@ def test_a_corrected_name_is_on_the_very_next_task(page, new_project):
 def test_a_finding_is_shown_and_one_key_rejects_it(page, new_project, example):
     ordered = sorted(example, key=lambda record: record.entity_id != "104")
     project = new_project([{"text": each.text, "cluster_id": each.entity_id} for each in ordered])
-    label_all(page, project)
+    label_all(page, project.id)
     expect(boxes(page, "findings")).to_contain_text("Mixed cluster? It seems to hold Kestrix")
     expect(page.get_by_role("checkbox", name="Mixed cluster")).to_be_checked()
     page.keyboard.press("m")

@@ -33,7 +33,8 @@ def test_the_demo_starts_suggests_and_stops(studio_program, tmp_path):
             assert login["password"] in printed
             url, project = re.search(r"(http\S+)/projects/(\d+)", printed).groups()
             task = Studio(url, login["token"]).call("GET", f"/api/projects/{project}/next/")
-            assert "X200" in values(task["predictions"][0], "name")[0]
+            assert values(task["predictions"][0], "verdict") == ["Several entities"]
+            assert "one a task" in printed
         finally:
             demo.send_signal(signal.SIGINT)
     assert demo.returncode == 0

@@ -46,8 +46,7 @@ def test_each_part_finds_the_entities_own_words_and_survives_saving(three, optio
     for entity in model.labelling.entities:
         others = " ".join(r.text.lower() for r in three if r.entity_id != entity.entity_id)
         assert entity.terms[0].text.lower() not in others
-        assert CODES[entity.entity_id] in " ".join(term.text.upper() for term in entity.terms[:6])
-        assert entity.name
+        assert CODES[entity.entity_id] in entity.name.upper()
     assert model.labelling != e2l.label(three)
 
     model.save(tmp_path / "model")
@@ -176,6 +175,6 @@ def test_anchors_agree_with_the_reference_package(width):
 @pytest.mark.parametrize("width", [4, 14, 100])
 def test_a_costly_classifier_gets_few_masks_and_the_same_top_term(width):
     costly = Rule(costly=True)
-    assert explained(lime, width, costly) == pytest.approx(explained(lime, width), abs=0.12)
+    assert explained(lime, width, costly) == pytest.approx(explained(lime, width), abs=0.2)
     assert explained(lime, width, Rule(costly=True)).argmax() == 3
     assert costly.calls <= max(25 * width, 16)

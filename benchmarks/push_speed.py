@@ -1,0 +1,72 @@
+"""`e2l-studio push` of 5,000 records, against Label Studio's own share of that work.
+
+python -m benchmarks.push_speed FOLDER SET
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from time import perf_counter, sleep
+
+from benchmarks import sets, synthetic
+from benchmarks.studio_speed import servers
+from ml_backend.push import default_title
+from ml_backend.studio import Json, Studio
+from tests.e2e.driver import StudioProject
+
+RECORDS = 5000
+
+
+def own_time(studio: Studio, project: Json) -> float:
+    """Import the same tasks into a new project, read them back, and import the same predictions."""
+    pages = studio.task_pages(project["id"], keys="id,data,annotations,predictions,result,score")
+    tasks = [task for page in pages for task in page]
+    started = perf_counter()
+    copy = StudioProject(
+        studio, project["label_config"], [{"data": task["data"]} for task in tasks]
+    )
+    list(studio.task_pages(copy.id))
+    predictions = [
+        {"task": key, "result": each["result"], "score": each["score"], "model_version": "copy"}
+        for key, task in zip(copy.tasks, tasks, strict=True)
+        for each in task["predictions"]
+    ]
+    created = studio.call("POST", f"/api/projects/{copy.id}/import/predictions", predictions)[
+        "created"
+    ]
+    assert created == len(tasks)
+    return perf_counter() - started
+
+
+def main(folder: Path, name: str) -> None:
+    records = sets.load(folder, name)[0][:RECORDS]
+    with servers() as (settings, backend), tempfile.TemporaryDirectory() as scratch:
+        file, studio = Path(scratch, "records.csv"), Studio(*settings.values())
+        synthetic.save(
+            file, [{"cluster_id": str(each.entity_id), "text": each.text} for each in records]
+        )
+        for view in "record", "cluster":
+            command = [
+                Path(sys.executable).with_name("e2l-studio"),
+                "push",
+                file,
+                "--view",
+                view,
+                "--backend",
+                backend,
+            ]
+            started = perf_counter()
+            subprocess.run(command, env=os.environ | settings, check=True, capture_output=True)
+            ours = perf_counter() - started
+            sleep(45)  # lets the backend finish re-reading the tasks that predictions touched
+            theirs = own_time(studio, studio.find_project(default_title(file.stem, view)))
+            print(
+                f"{view} view: push {ours:.1f} s, Label Studio alone {theirs:.1f} s, "
+                f"{ours / theirs:.2f}x"
+            )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2])

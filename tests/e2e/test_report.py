@@ -1,0 +1,40 @@
+from playwright.sync_api import expect
+
+import e2l
+from benchmarks.synthetic import generate
+from e2l.files.write import write_labelling
+
+HOSTILE = '🔥 </script><img src=x onerror="document.title=1"> Zed Q77'
+
+
+def opened(browser, records, path):
+    write_labelling(e2l.label(records), {each.record_id: each.text for each in records}, path)
+    page = browser.new_page(viewport={"width": 1100, "height": 900})
+    page.goto(path.as_uri())
+    return page
+
+
+def test_findings_come_first_and_text_stays_text(browser, example, tmp_path):
+    page = opened(browser, [*example, e2l.Record(HOSTILE, "<b>", "x")], tmp_path / "report.html")
+    page.screenshot(path="test-results/report.png")
+    expect(page.locator("article").first).to_contain_text("Seems to hold Kestrix")
+    page.check("#flagged")
+    expect(page.locator("article")).to_have_count(6)
+    expect(page.locator("li.stray")).to_have_count(3)
+    page.uncheck("#flagged")
+    page.fill("#search", "bruhlwerk aqua")
+    expect(page.locator("article")).to_have_count(2)
+    page.fill("#search", "q77")
+    expect(page.locator("li")).to_contain_text(HOSTILE)
+    expect(page.locator("mark").first).to_have_text("script")  # not shifted by the emoji
+    assert (page.title(), page.locator("img, b").count()) == ("E2L report", 0)
+
+
+def test_ten_thousand_entities_are_drawn_a_page_at_a_time(browser, tmp_path):
+    rows, names = generate("companies", 10_000)
+    page = opened(browser, [e2l.Record(**row) for row in rows], tmp_path / "report.html")
+    expect(page.locator("#count")).to_contain_text("10,000 found")
+    page.click("#more")
+    expect(page.locator("article")).to_have_count(80)
+    page.fill("#search", "e9999")
+    expect(page.locator("article")).to_contain_text(names["e9999"].split()[0], ignore_case=True)

@@ -1,0 +1,204 @@
+"""From a matcher's file to a clean one, with the commands alone."""
+
+import csv
+import re
+import shutil
+from itertools import pairwise
+
+import pytest
+import requests
+from playwright.sync_api import expect
+from typer.testing import CliRunner
+
+from ml_backend import local
+from ml_backend.cli import app
+from ml_backend.studio import Studio
+from tests.e2e.driver import LOGIN, StudioProject, eventually
+from tests.e2e.screen import boxes, label_all, mark_line, on_task, retype, submit
+
+
+@pytest.fixture
+def command(environment, backend):
+    def run(*arguments, status=0, **settings):
+        result = CliRunner().invoke(
+            app, list(map(str, arguments)), env=environment | {"ML_BACKEND_URL": backend} | settings
+        )
+        assert result.exit_code == status, result.output or result.exception
+        return result.output
+
+    return run
+
+
+@pytest.fixture
+def file(example_path, tmp_path):
+    return shutil.copy(example_path, tmp_path / f"{tmp_path.name}.csv")
+
+
+def pushed(command, *arguments):
+    return int(re.search(r"Project (\d+) is ready", command("push", *arguments))[1])
+
+
+def tasks_of(studio, project_id):
+    return [task for page in studio.task_pages(project_id) for task in page]
+
+
+def exported(command, file, *arguments):
+    command("export", *arguments, "--out", file.with_name("clean.csv"))
+    return list(csv.DictReader(file.with_name("clean.csv").read_text("utf-8-sig").splitlines()))
+
+
+def test_push_review_and_export(command, studio, page, file, tmp_path):
+    project = pushed(command, file)
+    tasks = tasks_of(studio, project)
+    assert {task["data"]["cluster_id"] for task in tasks[:10]} >= {"104", "102", "110", "121"}
+    assert tasks[0]["data"]["cluster_id"] == "104"
+    label_all(page, project)
+
+    # The merge: rename a part, move a record between the parts, and mark a stray.
+    expect(boxes(page, "parts")).to_have_text(
+        [re.compile("A: .*KS-410"), re.compile("B: .*KD-750")]
+    )
+    expect(boxes(page, "name")).to_be_hidden()
+    page.screenshot(path="test-results/cluster_view.png")
+    mark_line(page, "b", 2)
+    mark_line(page, "w", 3)
+    moved, removed = (record[0] for record in tasks[0]["data"]["records"][1:3])
+    retype(page, boxes(page, "parts").last, "B: The drill")
+    submit(page, tasks[1]["id"])
+
+    # Accept the rest of the doubtful ones with one chord, picking the second name once.
+    last, names, twins = 9, {}, {"r283": "107", "r284": "117"}
+    for task, following in pairwise(tasks[1 : last + 2]):
+        key = task["data"]["cluster_id"]
+        expect(page.get_by_text(f"Cluster {key}:")).to_be_visible()
+        names[key] = boxes(page, "name").inner_text()
+        if key == "110":
+            names[key] = boxes(page, "alternatives").first.inner_text().removeprefix("2. ")
+            page.keyboard.press("2")
+        page.keyboard.press("Control+Enter")
+        on_task(page, following["id"])
+
+    rows, given = exported(command, file, file), list(csv.DictReader(file.read_text().splitlines()))
+    assert [{column: row[column] for column in given[0]} for row in rows] == given
+    for row in rows:
+        key, found = (
+            row["cluster_id"],
+            (row["e2l_entity_id"], row["e2l_name"], row["e2l_confirmed"]),
+        )
+        if row["record_id"] in (removed, "r14", "r113", "r233"):
+            assert (found[0], found[2]) == (f"record:{row['record_id']}", "False")
+        elif key == "104" and ("750" in row["text"] or row["record_id"] == moved):
+            assert found == ("104:part-B", "The drill", "True")
+        elif key == "104":
+            assert (found[0], found[2], "KS-410" in found[1]) == ("104", "True", True)
+        elif key in ("115", "125"):
+            assert found == ("115", names["115"], "True")
+        elif row["record_id"] in twins:
+            assert found == (twins[row["record_id"]], names[twins[row["record_id"]]], "True")
+        elif key in names:
+            assert found == (key, names[key], "True")
+        elif key:
+            assert (found[0], bool(found[1]), found[2]) == (key, True, "False")
+    assert rows[-1]["e2l_entity_id"] == "record:r285"
+    assert len(exported(command, file, "--project", project)) == len(given)
+    assert eventually(
+        lambda: re.search(
+            rf"Project {project}: .*285 records.* {last - 1} of {last + 1} names", command("status")
+        )
+    )
+
+
+def test_pushing_again_duplicates_nothing(command, studio, file):
+    def counts():
+        found = studio.project(project)[0]
+        hooks, models = (
+            studio.call("GET", path, project=project) for path in ("/api/webhooks/", "/api/ml/")
+        )
+        return (
+            found["task_number"],
+            found["total_predictions_number"],
+            len(hooks),
+            len(models),
+            found["model_version"],
+        )
+
+    project = pushed(command, file, "--view", "record")
+    assert counts() == (285, 285, 1, 1, "E2L")
+    assert pushed(command, file, "--view", "record") == project
+    assert counts() == (285, 285, 1, 1, "E2L")
+
+    # As if it had been interrupted: some tasks are missing, and so is the connection.
+    for task in tasks_of(studio, project)[-3:]:
+        studio.call("DELETE", f"/api/tasks/{task['id']}/")
+    studio.call("DELETE", f"/api/ml/{studio.call('GET', '/api/ml/', project=project)[0]['id']}")
+    pushed(command, file, "--view", "record")
+    assert counts()[::2] == (285, 1, "E2L")
+
+    before = counts()[1]
+    pushed(command, "--project", project, "--composer", "top-k")
+    assert counts()[1] == before + 285
+    file.write_text(file.read_text().replace("Aero", "Aura"))
+    assert "Choose another --title" in command("push", file, "--view", "record", status=2)
+    assert "is not as the project" in command(
+        "export", file, "--out", file.with_suffix(".json"), status=2
+    )
+
+
+def test_the_record_views_export_applies_moves_and_confirmed_findings(
+    command, new_project, file, example
+):
+    project = new_project()
+    task = dict(zip((each.record_id for each in example), project.tasks, strict=True))
+    project.submit(task["r14"], cluster="103")
+    project.submit(task["r113"])
+    project.submit(task["r42"], name="The drill")
+    project.submit(task["r277"], name="The robot")
+    rows = {int(row["task_id"]): row for row in exported(command, file, "--project", project.id)}
+    assert rows[task["r14"]]["e2l_entity_id"] == "103"
+    assert rows[task["r113"]]["e2l_entity_id"].startswith("record:")
+    assert {row["e2l_name"] for row in rows.values() if "750" in row["text"]} == {"The drill"}
+    assert {row["e2l_confirmed"] for row in rows.values() if "410" in row["text"]} == {"False"}
+    assert {
+        (row["e2l_entity_id"], row["e2l_name"]) for row in rows.values() if "R9" in row["text"]
+    } == {("115", "The robot")}
+
+
+def test_the_doctor_finds_what_push_then_mends(command, studio, new_project, backend):
+    project: StudioProject = new_project()
+    assert "FAILED" not in command("doctor", "--project", project.id)
+    studio.call(
+        "DELETE",
+        f"/api/webhooks/{studio.call('GET', '/api/webhooks/', project=project.id)[0]['id']}/",
+    )
+    studio.call("PATCH", f"/api/projects/{project.id}/", {"show_collab_predictions": False})
+    failed = re.findall(
+        r"FAILED  Project \d+: (.*)", command("doctor", "--project", project.id, status=1)
+    )
+    assert failed == ["the webhook", "pre-labelling"]
+    command("push", "--project", project.id)
+    assert "FAILED" not in command("doctor", "--project", project.id)
+    assert "refused the backend's token" in command(
+        "doctor", status=1, LABEL_STUDIO_API_KEY="wrong"
+    )
+    assert "e2l-studio serve" in command(
+        "doctor", "--backend", f"http://127.0.0.1:{local.free_port()}", status=1
+    )
+    metrics = requests.get(f"{backend}/metrics", timeout=5).text
+    assert f'e2l_project_records{{project="{project.key}"}} 285.0' in metrics
+    assert 'e2l_request_duration_seconds_count{route="setup",status="200"}' in metrics
+
+
+def test_the_doctor_explains_label_studios_guards(command, studio_program, tmp_path):
+    half_open = {"SSRF_PROTECTION_ENABLED": "true"}
+    with (
+        local.label_studio(studio_program, tmp_path, local.free_port(), LOGIN, half_open) as url,
+        local.backend(
+            tmp_path / "backend",
+            local.free_port(),
+            {"LABEL_STUDIO_URL": url, "LABEL_STUDIO_API_KEY": LOGIN.token},
+        ) as backend,
+    ):
+        assert "USER_ADDITIONAL_BANNED_SUBNETS" in command(
+            "doctor", "--backend", backend, status=1, LABEL_STUDIO_URL=url
+        )
+        assert Studio(url, LOGIN.token).projects() == []
