@@ -60,7 +60,7 @@ def main(folder: Path, name: str) -> None:
             started = perf_counter()
             subprocess.run(command, env=os.environ | settings, check=True, capture_output=True)
             ours = perf_counter() - started
-            sleep(45)  # lets the backend finish re-reading the tasks that predictions touched
+            sleep(40)  # lets the backend finish re-reading the tasks that predictions touched
             theirs = own_time(studio, studio.find_project(default_title(file.stem, view)))
             print(
                 f"{view} view: push {ours:.1f} s, Label Studio alone {theirs:.1f} s, "

@@ -54,11 +54,11 @@ class Project:
         params.require()
         if wanted != state:
             self._store.update(config=config, params=wanted.params)
+        unproven = not state.trained_on and (state.problem or not state.checked_at)
         stale = state.checked_at < max(self.opened_at, started - SYNC_INTERVAL)
-        if wanted != state or stale:
+        if wanted != state or stale or unproven:
             self.refresh()
-        if not state.trained_on and (state.problem or not state.checked_at):
-            self.refresh()
+        if unproven:
             state = self._wait(lambda now: now.checked_at >= started, started + _SETUP_PATIENCE)
             if state.problem:
                 raise InputError(state.problem)

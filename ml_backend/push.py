@@ -19,7 +19,8 @@ from ml_backend.studio import Json, Studio
 from ml_backend.views.cluster_task import task_data
 
 CONFIGS = {"cluster": "cluster_config.xml", "record": "label_config.xml"}
-_BYTES_A_REQUEST = 3_000_000
+# Few, large requests: after each, Label Studio counts the whole project again.
+_BYTES_A_REQUEST = 30_000_000
 _LONGEST_TITLE = 50
 
 
@@ -84,12 +85,13 @@ class Pusher:
                 extra_params=json.dumps(params) if params else kept,
                 **self.backend.login,
             )
-        self.studio.use_for_prelabelling(project["id"], connection["title"])
+        else:  # a new connection makes the backend pull; an old one must be told to
+            self.studio.use_for_prelabelling(project["id"], connection["title"])
+            self.backend.start_training(project)
         return connection
 
     def _predict(self, project: Json, connection: Json, tasks: list[Json]) -> None:
         self.say("Waiting for the backend's model.")
-        self.backend.start_training(project)
         while True:
             version = self.backend.setup(project, connection["extra_params"])
             status = self.backend.status(project)
@@ -97,7 +99,7 @@ class Pusher:
                 raise InputError(status["last_error"])
             if status["ready"] and status["tasks"] >= len(tasks) and status["version"] == version:
                 break
-            time.sleep(0.1)
+            time.sleep(0.03)
         stale = [
             {"id": task["id"], "data": task["data"]}
             for task in tasks
@@ -107,23 +109,25 @@ class Pusher:
         self.say(f"Importing {len(stale):,} predictions.")
         for batch in _batches(stale):
             found = zip(batch, self.backend.predict(project, batch), strict=True)
-            body = [
-                each | {"task": task["id"], "model_version": version}
-                for task, each in found
-                if each
-            ]
-            created = (
-                self.studio.call("POST", f"/api/projects/{project['id']}/import/predictions", body)[
-                    "created"
-                ]
-                if body
-                else 0
+            self._import(
+                project,
+                [
+                    each | {"task": task["id"], "model_version": version}
+                    for task, each in found
+                    if each
+                ],
             )
-            if created != len(body):
-                raise InputError(
-                    f"Label Studio took only {created} of {len(body)} predictions. "
-                    "Run `e2l-studio doctor`."
-                )
+
+    def _import(self, project: Json, predictions: list[Json]) -> None:
+        """Label Studio drops an invalid prediction without a word, so they are counted."""
+        path = f"/api/projects/{project['id']}/import/predictions"
+        if predictions and (
+            created := self.studio.call("POST", path, predictions)["created"]
+        ) != len(predictions):
+            raise InputError(
+                f"Label Studio took only {created} of {len(predictions)} predictions. "
+                "Run `e2l-studio doctor`."
+            )
 
 
 def default_title(stem: str, view: str) -> str:
@@ -139,7 +143,7 @@ def review_tasks(records: Sequence[Record], view: str, options: Options) -> list
             each if each.entity_id else replace(each, entity_id=lone_id(each.record_id))
             for each in records
         ]
-    labelling = label(records, options.fast)
+    labelling = label(records, replace(options.fast, alternatives=0))
     entities = sorted(labelling.entities, key=lambda entity: entity.soundness)
     if view == "cluster":
         return [task_data(entity, texts) for entity in entities]

@@ -19,7 +19,7 @@ Json = dict[str, Any]
 
 MODEL_TITLE = "E2L"
 _PAGE = 1000
-_TIMEOUT = (1.5, 120)
+_TIMEOUT = (1.5, 600)
 # `include` filters the keys of annotations too, and makes the listing three times faster.
 _TASK_KEYS = (
     "id,data,updated_at,annotations,result,was_cancelled,ground_truth,parent_prediction,lead_time"
@@ -196,7 +196,8 @@ class Studio:
                 self.url + path,
                 params=query,
                 json=body,
-                headers={"Authorization": header},
+                # On a kept connection, Label Studio's own server holds each reply back for 40 ms.
+                headers={"Authorization": header, "Connection": "close"},
                 auth=lambda request: request,  # or a .netrc entry would replace the token
                 timeout=_TIMEOUT,
                 allow_redirects=False,
