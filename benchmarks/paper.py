@@ -8,7 +8,6 @@ With no method named it runs all, and Table 3, which takes about an hour on two 
 import sys
 from dataclasses import replace
 from pathlib import Path
-from time import perf_counter
 
 import numpy as np
 
@@ -35,11 +34,10 @@ MERGES = (
 
 
 def table_2(records: list[Record], gold: dict[str, str], methods: list[str], plot: Path) -> None:
-    print("| method | P* | P* = 1 | published | exact names | seconds |")
+    print("| method | P* | P* = 1 | published | exact names |")
     found = {}
     for method in methods:
         options, baseline, published = METHODS[method]
-        started = perf_counter()
         each = found[method] = e2l.evaluate(records, gold, options, baseline=baseline)
         cells = (
             method,
@@ -47,7 +45,6 @@ def table_2(records: list[Record], gold: dict[str, str], methods: list[str], plo
             each.p_star_is_1,
             published,
             f"{each.exact:.2f}",
-            f"{perf_counter() - started:.1f}",
         )
         print("|", " | ".join(map(str, cells)), "|", flush=True)
     plot_curves(found, plot)

@@ -37,7 +37,7 @@ services:
     environment:
       LABEL_STUDIO_URL: http://label-studio:8080
       LABEL_STUDIO_API_KEY: ${API_TOKEN:?set it in .env}
-      ML_BACKEND_URL: http://backend:9090
+      ML_BACKEND_URL: http://backend.internal:9090
       BASIC_AUTH_USER: e2l
       BASIC_AUTH_PASS: ${BACKEND_PASSWORD:?set it in .env}
     working_dir: /files
@@ -47,6 +47,8 @@ services:
     networks:
       default:
         ipv4_address: 172.29.86.10
+        # Label Studio silently makes no webhook for a host name without a dot.
+        aliases: [backend.internal]
     cap_drop: [ALL]
 
 networks:

@@ -7,15 +7,22 @@ import json
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from e2l.api import label
+import msgspec
+
+from e2l.api import train
 from e2l.errors import InputError
+from e2l.model import Model
 from e2l.options import Options
 from e2l.records import Record
 from ml_backend import label_config
 from ml_backend.client import Backend
 from ml_backend.decisions import lone_id
+from ml_backend.layout import resolve
+from ml_backend.params import Params
 from ml_backend.studio import Json, Studio
+from ml_backend.views import predict
 from ml_backend.views.cluster_task import task_data
 
 CONFIGS = {"cluster": "cluster_config.xml", "record": "label_config.xml"}
@@ -37,13 +44,13 @@ class Pusher:
         if view not in CONFIGS:
             raise InputError(f"There is no view {view!r}. Use one of: {', '.join(CONFIGS)}.")
         self.backend.check()
-        wanted = review_tasks(records, view, options)
-        project = self.studio.find_project(title) or self.studio.call(
-            "POST",
-            "/api/projects/",
-            {"title": title, "label_config": label_config.shipped(CONFIGS[view])},
+        model, wanted = review_tasks(records, view, options)
+        config = label_config.shipped(CONFIGS[view])
+        found = self.studio.find_project(title)
+        project = found or self.studio.call(
+            "POST", "/api/projects/", {"title": title, "label_config": config}
         )
-        tasks = self._existing(project)
+        tasks = self._existing(project) if found else []
         imported, new = (
             {_identity(task["data"]) for task in tasks},
             {_identity(data): data for data in wanted},
@@ -56,20 +63,30 @@ class Pusher:
         missing = [data for key, data in new.items() if key not in imported]
         self.say(f"Importing {len(missing):,} tasks; {len(tasks):,} were there already.")
         for batch in _batches(missing):
+            path = f"/api/projects/{project['id']}/import"
             ids = self.studio.call(
-                "POST",
-                f"/api/projects/{project['id']}/import",
-                [{"data": data} for data in batch],
-                return_task_ids="true",
+                "POST", path, [{"data": data} for data in batch], return_task_ids="true"
             )["task_ids"]
             tasks += [{"id": key, "data": data} for key, data in zip(ids, batch, strict=True)]
-        self._predict(project, self._connect(project, params), tasks)
+        connection = self._connect(project, params)
+        if found:
+            self._update_predictions(project, connection, tasks)
+        elif tasks:
+            # Nobody has annotated yet, so the backend's model will be the one that we have.
+            asked = [{"id": data.get("record_id"), "data": data} for data in missing]
+            predictions = predict(
+                model, asked, resolve(config, Params(), list(missing[0])), lambda keys: {}, ""
+            )
+            self._import(
+                project, tasks, predictions, self._wait(project, connection, len(tasks), "pulled")
+            )
+            self._wait(project, connection, len(tasks), "ready")
         return project
 
     def refresh(self, project: Json, params: Json) -> None:
         """Give each unreviewed task a prediction from the present model."""
         self.backend.check()
-        self._predict(project, self._connect(project, params), self._existing(project))
+        self._update_predictions(project, self._connect(project, params), self._existing(project))
 
     def _existing(self, project: Json) -> list[Json]:
         keys = "id,data,total_annotations,predictions,model_version"
@@ -90,42 +107,44 @@ class Pusher:
             self.backend.start_training(project)
         return connection
 
-    def _predict(self, project: Json, connection: Json, tasks: list[Json]) -> None:
-        self.say("Waiting for the backend's model.")
+    def _wait(self, project: Json, connection: Json, task_count: int, stage: str) -> str:
+        """Until the backend has "pulled" the tasks, or is "ready". Returns its version for them."""
+        self.backend.setup(project, connection["extra_params"])
         while True:
-            version = self.backend.setup(project, connection["extra_params"])
             status = self.backend.status(project)
+            if status[stage] and status["tasks"] >= task_count:
+                return str(status["version_when_ready"])
             if status["last_error"] and not status["ready"]:
                 raise InputError(status["last_error"])
-            if status["ready"] and status["tasks"] >= len(tasks) and status["version"] == version:
-                break
             time.sleep(0.03)
+
+    def _update_predictions(self, project: Json, connection: Json, tasks: list[Json]) -> None:
+        version = self._wait(project, connection, len(tasks), "ready")
         stale = [
             {"id": task["id"], "data": task["data"]}
             for task in tasks
             if not task.get("total_annotations")
             and version not in (each["model_version"] for each in task.get("predictions", ()))
         ]
-        self.say(f"Importing {len(stale):,} predictions.")
-        for batch in _batches(stale):
-            found = zip(batch, self.backend.predict(project, batch), strict=True)
-            self._import(
-                project,
-                [
-                    each | {"task": task["id"], "model_version": version}
-                    for task, each in found
-                    if each
-                ],
-            )
+        predictions = [
+            each for batch in _batches(stale) for each in self.backend.predict(project, batch)
+        ]
+        self._import(project, stale, predictions, version)
 
-    def _import(self, project: Json, predictions: list[Json]) -> None:
+    def _import(
+        self, project: Json, tasks: list[Json], predictions: list[Any], version: str
+    ) -> None:
         """Label Studio drops an invalid prediction without a word, so they are counted."""
+        found = zip(tasks, predictions, strict=True)
+        body = [
+            each | {"task": task["id"], "model_version": version} for task, each in found if each
+        ]
+        self.say(f"Importing {len(body):,} predictions.")
         path = f"/api/projects/{project['id']}/import/predictions"
-        if predictions and (
-            created := self.studio.call("POST", path, predictions)["created"]
-        ) != len(predictions):
+        created = sum(self.studio.call("POST", path, batch)["created"] for batch in _batches(body))
+        if created != len(body):
             raise InputError(
-                f"Label Studio took only {created} of {len(predictions)} predictions. "
+                f"Label Studio took only {created} of {len(body)} predictions. "
                 "Run `e2l-studio doctor`."
             )
 
@@ -135,21 +154,24 @@ def default_title(stem: str, view: str) -> str:
     return stem[: _LONGEST_TITLE - len(suffix)] + suffix
 
 
-def review_tasks(records: Sequence[Record], view: str, options: Options) -> list[Json]:
-    """The tasks' data, the doubtful first: the order of import is the order of review."""
+def review_tasks(
+    records: Sequence[Record], view: str, options: Options
+) -> tuple[Model, list[Json]]:
+    """A model, and the tasks' data with the doubtful first: import order is review order."""
     texts = {str(record.record_id): record.text for record in records}
     if view == "cluster":
         records = [
             each if each.entity_id else replace(each, entity_id=lone_id(each.record_id))
             for each in records
         ]
-    labelling = label(records, replace(options.fast, alternatives=0))
+    model = train(records, options.fast)
+    labelling = model.labelling
     entities = sorted(labelling.entities, key=lambda entity: entity.soundness)
     if view == "cluster":
-        return [task_data(entity, texts) for entity in entities]
+        return model, [task_data(entity, texts) for entity in entities]
     groups = [(entity.entity_id, entity.records) for entity in entities]
     groups.insert(sum(entity.flagged for entity in entities), ("", labelling.unclustered))
-    return [
+    return model, [
         {"text": texts[member.record_id], "cluster_id": key, "record_id": member.record_id}
         for key, members in groups
         for member in sorted(members, key=lambda each: not each.stray)
@@ -170,7 +192,7 @@ def _batches(items: list[Json]) -> Iterator[list[Json]]:
     batch, size = [], 0
     for item in items:
         batch.append(item)
-        size += len(json.dumps(item)) + 1000  # with room for its prediction
+        size += len(msgspec.json.encode(item))
         if size > _BYTES_A_REQUEST:
             yield batch
             batch, size = [], 0

@@ -28,7 +28,9 @@ def status_of(key: ProjectKey, state: State) -> Json:
         "project": key.id,
         "key": str(key),
         "version": state.version,
-        "ready": state.trained_on == state.recipe,
+        "version_when_ready": state.version_when_ready,
+        "pulled": bool(state.cursor) and not state.pulling,
+        "ready": state.trained_on == state.recipe and not state.pulling,
         "tasks": state.task_count,
         **dict.fromkeys(
             ("records", "entities", "reviewed", "accepted", "trained_at", "training_seconds")

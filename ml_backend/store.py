@@ -54,6 +54,7 @@ class State:
     task_count: int = 0
     cursor: str = ""
     """Changes before this moment, on Label Studio's clock, have been pulled."""
+    pulling: bool = False
     trained_on: str = ""
     """The `recipe` of the saved model."""
     training: Json = field(default_factory=dict)
@@ -77,10 +78,14 @@ class State:
         return digest_of([self.inputs, self.slow_on])
 
     @property
+    def version_when_ready(self) -> str:
+        return f"e2l-{self.recipe}"
+
+    @property
     def version(self) -> str:
         """Follows the content. It has a second half while the model lags behind the annotations."""
         lagging = self.trained_on != self.recipe or self.problem
-        return f"e2l-{self.recipe}" + (
+        return self.version_when_ready + (
             f"-{digest_of([self.trained_on, self.problem])}" if lagging else ""
         )
 

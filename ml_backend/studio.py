@@ -19,6 +19,9 @@ Json = dict[str, Any]
 
 MODEL_TITLE = "E2L"
 _PAGE = 1000
+_RETRY = Retry(
+    2, read=1, backoff_factor=0.1, status_forcelist=(502, 503, 504), raise_on_status=False
+)
 _TIMEOUT = (1.5, 600)
 # `include` filters the keys of annotations too, and makes the listing three times faster.
 _TASK_KEYS = (
@@ -38,12 +41,6 @@ class Studio:
     def __init__(self, url: str, token: str) -> None:
         self.url, self._token = url, token
         self._access = ""
-        self._session = requests.Session()
-        retry = Retry(
-            2, read=1, backoff_factor=0.1, status_forcelist=(502, 503, 504), raise_on_status=False
-        )
-        for scheme in "http://", "https://":
-            self._session.mount(scheme, HTTPAdapter(max_retries=retry))
 
     def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
         response = self._authorised(method, path, body, query)
@@ -99,6 +96,11 @@ class Studio:
         for old in earlier:  # last, so that a refusal leaves the old one and its params
             self.call("DELETE", f"/api/ml/{old['id']}")
         self.use_for_prelabelling(project_id, MODEL_TITLE)
+        if not self.webhook(project_id, backend_url):
+            raise StudioError(
+                f"Label Studio made no webhook for {backend_url}, so submits would count late. "
+                "It takes only localhost, an IP address, or a host name with a dot in it."
+            )
         return connection
 
     def use_for_prelabelling(self, project_id: int, title: str) -> None:
@@ -191,17 +193,19 @@ class Studio:
         self, method: str, path: str, body: object, query: Json, header: str | None
     ) -> requests.Response:
         try:
-            return self._session.request(
-                method,
-                self.url + path,
-                params=query,
-                json=body,
-                # On a kept connection, Label Studio's own server holds each reply back for 40 ms.
-                headers={"Authorization": header, "Connection": "close"},
-                auth=lambda request: request,  # or a .netrc entry would replace the token
-                timeout=_TIMEOUT,
-                allow_redirects=False,
-            )
+            # A session each time: on a kept connection Label Studio holds every reply for 40 ms.
+            with requests.Session() as session:
+                session.mount(self.url, HTTPAdapter(max_retries=_RETRY))
+                return session.request(
+                    method,
+                    self.url + path,
+                    params=query,
+                    json=body,
+                    headers={"Authorization": header},
+                    auth=lambda request: request,  # or a .netrc entry would replace the token
+                    timeout=_TIMEOUT,
+                    allow_redirects=False,
+                )
         except requests.RequestException as error:
             hint = " In a container, localhost is the container itself." * (
                 "localhost" in urlsplit(self.url).netloc

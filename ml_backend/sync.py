@@ -39,7 +39,7 @@ def pull_all(studio: Studio, key: ProjectKey, store: Store, usable: Callable[[],
             f"Project {key.id} at {studio.url} is not the project that asks. "
             "LABEL_STUDIO_URL must be the address of the Label Studio that uses this backend."
         )
-    store.update(config=project["label_config"])
+    store.update(config=project["label_config"], pulling=True)
     store.absorb(studio.first_task(key.id), _reader)
     usable()
     if cursor := store.state().cursor:
@@ -49,7 +49,7 @@ def pull_all(studio: Studio, key: ProjectKey, store: Store, usable: Callable[[],
     # Deleted tasks leave no trace, and those of a slow import are stamped before the cursor.
     if store.state().task_count != project["task_number"]:
         _pull_changed(studio, key, store, "")
-    store.update(cursor=_stamp(now - _OVERLAP))
+    store.update(cursor=_stamp(now - _OVERLAP), pulling=False)
 
 
 def _pull_changed(studio: Studio, key: ProjectKey, store: Store, since: str) -> None:

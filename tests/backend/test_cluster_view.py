@@ -18,7 +18,7 @@ def project(records):
     """The tasks by cluster, each with its prediction."""
     tasks = [
         {"id": n, "data": data}
-        for n, data in enumerate(review_tasks(records, "cluster", e2l.Options()))
+        for n, data in enumerate(review_tasks(records, "cluster", e2l.Options())[1])
     ]
     model = e2l.train(settle([read_task(task, LAYOUT) for task in tasks]).records)
     found = predict(model, tasks, LAYOUT, lambda keys: {}, "")

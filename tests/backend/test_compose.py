@@ -24,3 +24,6 @@ def test_only_the_backends_address_is_let_through_and_its_port_is_not_published(
         each for each in (backend, *others) if not any(each in subnet for subnet in banned)
     ] == [backend]
     assert "ports" not in services["backend"]
+    (alias,) = services["backend"]["networks"]["default"]["aliases"]
+    assert "." in alias  # or Label Studio makes no webhook
+    assert services["backend"]["environment"]["ML_BACKEND_URL"] == f"http://{alias}:9090"
