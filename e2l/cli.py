@@ -6,9 +6,11 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
+from e2l import ner_cli
 from e2l.command_line import ColumnOptions, MethodOptions, grouping_options, new_app, progress_bar
 
 app = new_app()
+app.add_typer(ner_cli.app, name="ner")
 Records = Annotated[Path, typer.Argument(help="A table with a text and a cluster id in each row.")]
 Names = Annotated[Path | None, typer.Option(help="Names that people confirmed: entity_id, name.")]
 

@@ -1,7 +1,6 @@
 """A trained model: its labelling, suggestions for further records, and its file."""
 
 import os
-import zipfile
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -15,8 +14,7 @@ import numpy as np
 from e2l import parts
 from e2l.checks.rivals import Index
 from e2l.corpus import NO_ENTITY
-from e2l.errors import InputError
-from e2l.files.atomic import replacing
+from e2l.files.arrays import as_bytes, opening, save_arrays
 from e2l.options import Options
 from e2l.reader import Reader
 from e2l.records import Record, cleaned
@@ -104,49 +102,31 @@ class Model:
             f"classifier{number}": dict(each.arrays())
             for number, each in enumerate(reader.classifiers)
         }
-        with replacing(Path(path)) as file:
-            np.savez(
-                file,
-                allow_pickle=False,
-                format=FORMAT,
-                document=np.frombuffer(msgspec.json.encode(document), dtype=np.uint8),
-                join_pairs=words.join_pairs,
-                join_terms=words.join_terms,
-                **{
-                    f"{owner}.{name}": array
-                    for owner, arrays in stored.items()
-                    for name, array in arrays.items()
-                },
-            )
+        arrays = {
+            f"{owner}.{name}": array for owner, own in stored.items() for name, array in own.items()
+        }
+        arrays |= {
+            "document": as_bytes(document),
+            "join_pairs": words.join_pairs,
+            "join_terms": words.join_terms,
+        }
+        save_arrays(Path(path), FORMAT, arrays)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Model":
-        try:
-            with open(path, "rb") as file, np.lib.npyio.NpzFile(file) as archive:
-                if archive["format"] != FORMAT:
-                    raise ValueError(
-                        f"its format is {archive['format']}, and this version reads {FORMAT}"
-                    )
-                document = msgspec.json.decode(archive["document"].data, type=_Document)
-                kinds = [
-                    parts.load(parts.CLASSIFIERS, name) for name in document.options.classifiers
-                ]
-                reader = Reader(
-                    Vocabulary(document.terms, archive["join_pairs"], archive["join_terms"]),
-                    document.chunk_terms,
-                    Index(**_section(archive, "index.")),
-                    [
-                        kind.restore(_section(archive, f"classifier{number}."))
-                        for number, kind in enumerate(kinds)
-                    ],
-                )
-                return cls(document.labelling, document.options, document.digests, reader)
-        except InputError:
-            raise
-        except (zipfile.BadZipFile, KeyError, ValueError, msgspec.DecodeError) as error:
-            raise InputError(
-                f"{path} cannot be read as an E2L model: {error}. Train it again."
-            ) from error
+        with opening(Path(path), FORMAT) as archive:
+            document = msgspec.json.decode(archive["document"].data, type=_Document)
+            kinds = [parts.load(parts.CLASSIFIERS, name) for name in document.options.classifiers]
+            reader = Reader(
+                Vocabulary(document.terms, archive["join_pairs"], archive["join_terms"]),
+                document.chunk_terms,
+                Index(**_section(archive, "index.")),
+                [
+                    kind.restore(_section(archive, f"classifier{number}."))
+                    for number, kind in enumerate(kinds)
+                ],
+            )
+            return cls(document.labelling, document.options, document.digests, reader)
 
     @cached_property
     def _entities(self) -> dict[str | None, Entity]:

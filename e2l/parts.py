@@ -22,11 +22,15 @@ EXPLAINERS = {
 }
 COMPOSERS = {"runs": "e2l.naming:compose_from_runs", "top-k": "e2l.naming:compose_top_k"}
 BASELINES = {"tfidf": "e2l.baselines.tfidf:rank", "bart": "e2l.baselines.bart:rank"}
+TAGGERS = {
+    **dict.fromkeys(("light", "encoder", "large"), "e2l.ner.crf:Crf"),
+    "transformer": "e2l.ner.transformer:Transformer",
+    "spacy": "e2l.ner.transfer:Transfer",
+}
 
 _PACKAGES = {
-    "bert": ("torch", "transformers"),
+    **dict.fromkeys(("bert", "bart", "encoder", "large", "transformer"), ("torch", "transformers")),
     "glove": ("torch",),
-    "bart": ("torch", "transformers"),
     "lime-reference": ("lime",),
     "shap": ("shap",),
 }

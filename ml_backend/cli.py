@@ -136,7 +136,7 @@ def status(backend: BackendUrl = LOCAL_BACKEND) -> None:
             f"Project {each['project']}: version {each['version']}, {each['records'] or 0:,} "
             "records, "
             f"last trained {trained or 'never'}, {each['accepted'] or 0:,} of "
-            f"{each['reviewed'] or 0:,} names accepted unedited"
+            f"{each['reviewed'] or 0:,} suggestions accepted unedited"
             + (f"\n  {each['last_error']}" if each["last_error"] else "")
         )
     if not projects:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from scipy.cluster.hierarchy import DisjointSet
 
+from e2l.ner import Tag
 from e2l.records import Record
 from ml_backend.offer import Flag
 
@@ -34,7 +35,9 @@ class Reading:
     records: tuple[Record, ...]
     decisions: tuple[Decision, ...] = ()
     accepted: bool | None = None
-    """Whether a suggested name was submitted unedited; None if none was reviewed."""
+    """Whether a suggestion was submitted unedited; None if none was reviewed."""
+    tags: tuple[Tag, ...] | None = None
+    """In the span view, once the task is annotated."""
 
 
 class Verdict:

@@ -33,6 +33,10 @@ def export(studio: Studio, project: Json, source: tuple[Table, list[Record]] | N
         params,
         sorted({key for task in tasks for key in task["data"]}) or None,
     )
+    if found.job == "tagging":
+        raise InputError(
+            "This project tags spans. Export it from Label Studio as JSON, which `e2l ner` reads."
+        )
     settled = settle([read_task(task, found) for task in tasks])
     records, names = _apply_findings(settled, params.options.fast)
 

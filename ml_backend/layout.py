@@ -20,6 +20,7 @@ _EVIDENCE_LABELS = ("evidence", "relevant", "name")
 
 @dataclass(frozen=True)
 class Layout:
+    job: str
     text: Tag
     cluster_column: str | None
     cluster: Tag | None
@@ -35,12 +36,16 @@ class Layout:
 
     @property
     def view(self) -> str:
+        if self.job == "tagging":
+            return "spans"
         return "cluster" if self.verdict and self.parts else "record"
 
     @cached_property
     def evidence_labels(self) -> list[str]:
         """The labels that mean evidence. Suggestions use the first."""
         labels = self.spans.options({}) if self.spans else []
+        if self.job == "tagging":
+            return labels
         return [
             found for name in _EVIDENCE_LABELS for found in columns.matching(labels, [name])
         ] or labels[:1]
@@ -93,23 +98,29 @@ def resolve(config: str, params: Params, data_columns: Sequence[str] | None) -> 
     # Beside a cluster column, a TextArea called "entity" asks for the entity's name.
     name = name or (take(["textarea"], ["entity"]) if column else None)
     cluster = cluster or take(_CLUSTER_KINDS, _CLUSTER_CONTROLS)
-    if not cluster and not column:
+    labels = [tag for tag in controls.left if tag.kind == "labels" and tag.paths]
+    # Beside span labels, a lone Choices is some other question, not the cluster.
+    tagging = params.job == "tagging" or bool(
+        labels and not (params.job or name or cluster or column)
+    )
+    if not (cluster or column or tagging):
         cluster = controls.take_sole(["choices", "taxonomy", "number"]) or controls.take_sole(
             ["textarea"]
         )
-    name = name or controls.take_sole(["textarea"])
+    name = None if tagging else name or controls.take_sole(["textarea"])
 
-    labels = [tag for tag in controls.left if tag.kind == "labels" and tag.paths]
     text = _text(tags, params, column, [*labels, *filter(None, (name, cluster))])
     spans = next((tag for tag in labels if text and tag.to_name == text.name), None)
     missing = []
     if not text:
         missing.append('a Text tag that shows the record, with a value such as "$text"')
-    if not (name or cluster or spans):
+    if tagging and not spans:
+        missing.append("Labels for the text")
+    elif not (name or cluster or spans):
         missing.append(
             'somewhere to put a suggestion: a TextArea called "name", or Labels for the text'
         )
-    if not (cluster or column or data_columns is None):
+    if not (tagging or cluster or column or data_columns is None):
         missing.append(
             "the clusters: a task column called cluster_id (the extra param cluster_column "
             "names another), "
@@ -120,6 +131,7 @@ def resolve(config: str, params: Params, data_columns: Sequence[str] | None) -> 
     if missing or not text:
         raise InputError(f"E2L cannot work with this project. It lacks {'; and '.join(missing)}.")
     return Layout(
+        "tagging" if tagging else "naming",
         text,
         column,
         cluster,

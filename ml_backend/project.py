@@ -14,12 +14,13 @@ from filelock import FileLock
 from e2l.errors import InputError
 from e2l.model import Model
 from ml_backend import sync
+from ml_backend.jobs import is_slow_due, job_of
 from ml_backend.lane import Lane
 from ml_backend.params import Params
 from ml_backend.project_key import ProjectKey
 from ml_backend.store import State, Store
 from ml_backend.studio import Json, Studio
-from ml_backend.trainer import Trainers, is_slow_due
+from ml_backend.trainer import Trainers
 from ml_backend.views import predict
 
 logger = logging.getLogger(__name__)
@@ -42,7 +43,7 @@ class Project:
         )
         self._slow_training = Lane(self._train_slowly)
         self._loading = threading.Lock()
-        self._loaded: tuple[str, Model | None] = "", None
+        self._loaded: tuple[str, Any] = "", None
 
     def setup(self, config: str, params: Params) -> str:
         """The model version. Waits briefly for a submit to be pulled, never for training."""
@@ -108,6 +109,8 @@ class Project:
         if model is None:
             return [[] for _ in tasks]
         layout = sync.layout_of(replace(state, config=config or state.config))
+        if isinstance(model, Model) != (layout.job == "naming"):  # the config has just changed job
+            return [[] for _ in tasks]
         stopped = state.studio_problem or state.training_problem
         warning = f"E2L has stopped learning. {stopped}" if stopped else state.slow_problem
         return predict(model, tasks, layout, self._store.decisions, warning)
@@ -118,11 +121,11 @@ class Project:
             time.sleep(0.01)
         return state
 
-    def _model(self, state: State) -> Model | None:
+    def _model(self, state: State) -> Any:
         with self._loading:
             if state.trained_on and state.trained_on != self._loaded[0]:
                 try:
-                    self._loaded = state.trained_on, Model.load(self._store.model_path)
+                    self._loaded = state.trained_on, job_of(state).load(self._store, state)
                 except (InputError, OSError) as error:
                     logger.warning("Project %s is trained again: %s", self.key.id, error)
                     self._store.update(trained_on="")

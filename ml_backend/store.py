@@ -103,7 +103,6 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.model_path = folder / "model.npz"
         self._path = folder / f"store-{FORMAT}.sqlite"
         self._keeper = self._open()
 

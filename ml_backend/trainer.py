@@ -1,8 +1,7 @@
 """Training, in processes of their own so that it never holds up a request.
 
-The fast trainer makes the model that is served. The slow one runs a project's slow parts, such as
-DistilBERT, and the fast one lays their names and evidence over its own. Each process reads one
-project folder a line, and ends with the server that started it.
+A job has a fast part, which makes what is served, and may have a slow one, whose result the fast
+one takes up. Each process reads one project folder a line, and ends with its server.
 """
 
 import json
@@ -13,21 +12,13 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
 from pathlib import Path
 
-import msgspec
 from filelock import FileLock
 
-from e2l.api import train
 from e2l.errors import InputError
-from e2l.files.atomic import replacing
-from e2l.model import Model
-from e2l.options import Options
-from e2l.results import Labelling
-from ml_backend.decisions import Reading, settle
-from ml_backend.params import parse_params
-from ml_backend.store import State, Store, digest_of
+from ml_backend.jobs import is_slow_due, job_of
+from ml_backend.store import Store
 
 logger = logging.getLogger(__name__)
 
@@ -71,59 +62,27 @@ class Trainers:
         self.slow.close()
 
 
-def is_slow_due(state: State) -> bool:
-    options = parse_params(state.params).options
-    return options != options.fast and state.slow_on != state.inputs
-
-
 def train_fast(store: Store) -> None:
-    state, readings = store.snapshot()
+    started, (state, readings) = time.time(), store.snapshot()
     if state.trained_on == state.recipe:
         return
-    options = parse_params(state.params).options
-    started, model = time.time(), _train(readings, options.fast)
-    with suppress(FileNotFoundError, msgspec.DecodeError):
-        model = model.overlaid(
-            msgspec.json.decode(_slow_path(store, options).read_bytes(), type=Labelling)
-        )
-    for draft in store.folder.glob(f".{store.model_path.name}.*.tmp"):  # left by a killed training
-        draft.unlink()
-    model.save(store.model_path)
+    job = job_of(state)
     reviews = [reading.accepted for reading in readings if reading.accepted is not None]
-    totals = model.labelling.totals
-    figures = {
-        "records": totals["records"],
-        "entities": totals["entities"],
+    figures = job.train_fast(store, state, readings) | {
         "reviewed": len(reviews),
         "accepted": sum(reviews),
         "trained_at": round(time.time(), 3),
         "training_seconds": round(time.time() - started, 3),
     }
-    mended = {"slow_problem": ""} if options == options.fast else {}
+    mended = {} if job.has_slow_part(state) else {"slow_problem": ""}
     store.update(trained_on=state.recipe, training_problem="", training=figures, **mended)
 
 
 def train_slow(store: Store) -> None:
     state, readings = store.snapshot()
-    if not is_slow_due(state):
-        return
-    options = parse_params(state.params).options
-    labelling = _train(readings, options).labelling
-    path = _slow_path(store, options)
-    with replacing(path) as file:
-        file.write(msgspec.json.encode(labelling))
-    for other in set(store.folder.glob("slow-*.json")) - {path}:
-        other.unlink()
-    store.update(slow_on=state.inputs, slow_problem="")
-
-
-def _slow_path(store: Store, options: Options) -> Path:
-    return store.folder / f"slow-1-{digest_of(options)}.json"
-
-
-def _train(readings: list[Reading], options: Options) -> Model:
-    settled = settle(readings)
-    return train(settled.records, options, names=settled.names)
+    if is_slow_due(state):
+        job_of(state).train_slow(store, state, readings)
+        store.update(slow_on=state.inputs, slow_problem="")
 
 
 def _failed(store: Store, pace: str, reason: object) -> None:

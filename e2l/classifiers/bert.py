@@ -10,6 +10,7 @@ from e2l import hub
 from e2l.classifiers import Arrays, neural
 from e2l.classifiers.neural import Neural, Pieces
 from e2l.corpus import Corpus
+from e2l.files.arrays import as_bytes, from_bytes
 from e2l.groups import Floats
 from e2l.options import Options
 
@@ -23,20 +24,17 @@ _MOST_PIECES = 254
 class Bert(Neural):
     def __init__(self, network: Any, term_pieces: list[Pieces], ends: list[Pieces]) -> None:
         super().__init__(network, term_pieces, neural.has_fast_bfloat16())
-        self._config, self._ends = network.config, ends
+        self._ends = ends
 
     @classmethod
     def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> "Bert":
         with neural.seeded():
             tokenizer = hub.load(transformers.AutoTokenizer, options.encoder)
             # One class more than there are entities, so that a lone cluster is a task too.
-            network = hub.load(
+            network = hub.load_with_head(
                 transformers.AutoModelForSequenceClassification,
                 options.encoder,
-                num_labels=corpus.entity_count + 1,
-                ignore_mismatched_sizes=True,
-                use_safetensors=True,
-                dtype=torch.float32,
+                corpus.entity_count + 1,
             )
             words = [f" {word}" for word in corpus.spellings]
             pieces = tokenizer(words, add_special_tokens=False)["input_ids"] if words else []
@@ -58,22 +56,10 @@ class Bert(Neural):
         return self.network(input_ids=pieces, attention_mask=present.long()).logits
 
     def arrays(self) -> Arrays:
-        return {
-            **super().arrays(),
-            "design": neural.as_bytes(
-                [
-                    self._config.to_dict()
-                    | {"id2label": None, "label2id": None, "num_labels": self._config.num_labels},
-                    self._ends,
-                ]
-            ),
-        }
+        return {**super().arrays(), "design": as_bytes([hub.design_of(self.network), self._ends])}
 
     @classmethod
     def restore(cls, arrays: Arrays) -> "Bert":
-        settings, ends = neural.from_bytes(arrays["design"])
-        config = transformers.AutoConfig.for_model(**settings)
-        network = transformers.AutoModelForSequenceClassification.from_config(config)  # type: ignore[no-untyped-call]
-        bert = cls(network, neural.from_bytes(arrays["term_pieces"]), ends)
-        bert.load_weights(arrays)
-        return bert
+        design, ends = from_bytes(arrays["design"])
+        network = hub.rebuild(transformers.AutoModelForSequenceClassification, design)
+        return cls(neural.with_weights(network, arrays), from_bytes(arrays["term_pieces"]), ends)

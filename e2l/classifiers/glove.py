@@ -10,6 +10,7 @@ from e2l import groups
 from e2l.classifiers import Arrays, neural
 from e2l.classifiers.neural import Neural, Pieces
 from e2l.corpus import Corpus
+from e2l.files.arrays import from_bytes
 from e2l.groups import Floats
 from e2l.options import Options
 from e2l.text.vectors import read_vectors
@@ -74,6 +75,4 @@ class Glove(Neural):
     @classmethod
     def restore(cls, arrays: Arrays) -> "Glove":
         network = _Network(arrays["network.words.weight"], len(arrays["network.head.2.bias"]))
-        glove = cls(network, neural.from_bytes(arrays["term_pieces"]), False)
-        glove.load_weights(arrays)
-        return glove
+        return cls(neural.with_weights(network, arrays), from_bytes(arrays["term_pieces"]), False)

@@ -6,14 +6,13 @@ from contextlib import contextmanager
 from itertools import compress
 from typing import Any, ClassVar
 
-import msgspec
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from e2l import groups, relevance
 from e2l.classifiers import Arrays, BlackBox
 from e2l.corpus import Corpus
+from e2l.files.arrays import as_bytes
 from e2l.groups import Floats, Ints
 
 Pieces = list[int]
@@ -43,12 +42,15 @@ def seeded() -> Iterator[None]:
         yield
 
 
-def as_bytes(value: object) -> NDArray[np.uint8]:
-    return np.frombuffer(msgspec.json.encode(value), dtype=np.uint8)
+def weights_of(network: torch.nn.Module) -> Arrays:
+    return {f"network.{name}": value.cpu().numpy() for name, value in network.state_dict().items()}
 
 
-def from_bytes(array: NDArray[np.uint8]) -> Any:
-    return msgspec.json.decode(array.data)
+def with_weights(network: Any, arrays: Arrays) -> Any:
+    network.load_state_dict(
+        {name: torch.from_numpy(arrays[f"network.{name}"]) for name in network.state_dict()}
+    )
+    return network
 
 
 class Neural(ABC):
@@ -77,16 +79,14 @@ class Neural(ABC):
         optimiser = torch.optim.Adam(
             [p for p in self.network.parameters() if p.requires_grad], rate, fused=True
         )
-        rng = np.random.default_rng(0)
         self.network.train()
-        for _ in range(epochs):
-            for batch in _batches(rng.permutation(usable), inputs, batch_size, rng):
-                with self._precision():
-                    logits = self._forward([inputs[record] for record in batch])
-                wanted = torch.tensor(corpus.entity[batch], device=logits.device)
-                torch.nn.functional.cross_entropy(logits.float(), wanted).backward()  # type: ignore[no-untyped-call]
-                optimiser.step()
-                optimiser.zero_grad()
+        for batch in batches(inputs, usable, batch_size, epochs):
+            with self._precision():
+                logits = self._forward([inputs[record] for record in batch])
+            wanted = torch.tensor(corpus.entity[batch], device=logits.device)
+            torch.nn.functional.cross_entropy(logits.float(), wanted).backward()  # type: ignore[no-untyped-call]
+            optimiser.step()
+            optimiser.zero_grad()
         self.network.eval()
 
     def probabilities(self, texts: Sequence[tuple[int, ...]]) -> Floats:
@@ -126,17 +126,7 @@ class Neural(ABC):
         return probabilities
 
     def arrays(self) -> Arrays:
-        weights = {
-            f"network.{name}": value.cpu().numpy()
-            for name, value in self.network.state_dict().items()
-        }
-        return {**weights, "term_pieces": as_bytes(self.term_pieces)}
-
-    def load_weights(self, arrays: Arrays) -> None:
-        names = self.network.state_dict()
-        self.network.load_state_dict(
-            {name: torch.from_numpy(arrays[f"network.{name}"]) for name in names}
-        )
+        return {**weights_of(self.network), "term_pieces": as_bytes(self.term_pieces)}
 
     def _input(self, text: Sequence[int]) -> Pieces:
         known = self.term_pieces
@@ -154,12 +144,13 @@ class Neural(ABC):
         return torch.autocast(device().type, torch.bfloat16, enabled=self.bfloat16)
 
 
-def _batches(
-    records: Ints, inputs: list[Pieces], size: int, rng: np.random.Generator
-) -> list[Ints]:
-    """Random batches of records of like length."""
-    pool = np.arange(len(records)) // (size * _BATCHES_SORTED_TOGETHER)
-    records = records[np.lexsort((np.array([len(inputs[record]) for record in records]), pool))]
-    return [
-        records[start : start + size] for start in rng.permutation(np.arange(0, len(records), size))
-    ]
+def batches(inputs: list[Pieces], usable: Ints, size: int, epochs: int) -> Iterator[Ints]:
+    """Random batches of inputs of like length."""
+    rng, lengths = np.random.default_rng(0), np.array([len(each) for each in inputs])
+    pool = np.arange(len(usable)) // (size * _BATCHES_SORTED_TOGETHER)
+    for _ in range(epochs):
+        order = rng.permutation(usable)
+        order = order[np.lexsort((lengths[order], pool))]
+        yield from (
+            order[start : start + size] for start in rng.permutation(np.arange(0, len(order), size))
+        )

@@ -10,6 +10,7 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _KATAKANA = r"[\p{Katakana}ーｰﾞﾟ]"
 _PLAIN = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}--{_KATAKANA}]"
 _PART = rf"{_PLAIN}++(?:\p{{M}}++{_PLAIN}*+)*+"
+PIECE = rf"{_PART}|{_KATAKANA}+"
 _GLUE = r"""(?=[-‐‑'’&./:,_])(?:
       (?<!\p{L}{4})[-‐‑_] | [-‐‑_](?!\p{L}{4})    # DSC-RX100 and OM-D, but not Rhine-Westphalia
     | ['’&]                                       # Children's, AT&T

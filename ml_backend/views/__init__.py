@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from e2l.model import Model
 from ml_backend.decisions import Decision, Reading
 from ml_backend.layout import Layout
 from ml_backend.studio import Json
-from ml_backend.views import cluster, record
+from ml_backend.views import cluster, record, spans
 
 DecisionsIn = Callable[[set[str]], dict[str, list[Decision]]]
 
@@ -17,7 +16,7 @@ class View(Protocol):
 
     def predict(
         self,
-        model: Model,
+        model: Any,
         tasks: Sequence[Json],
         layout: Layout,
         decisions_in: DecisionsIn,
@@ -26,7 +25,7 @@ class View(Protocol):
         """The model's suggestions, overruled by what annotators have decided since it was made."""
 
 
-VIEWS: dict[str, View] = {"record": record, "cluster": cluster}
+VIEWS: dict[str, View] = {"record": record, "cluster": cluster, "spans": spans}
 
 
 def read_task(task: Json, layout: Layout) -> Reading:
@@ -34,7 +33,7 @@ def read_task(task: Json, layout: Layout) -> Reading:
 
 
 def predict(
-    model: Model, tasks: Sequence[Any], layout: Layout, decisions_in: DecisionsIn, warning: str
+    model: Any, tasks: Sequence[Any], layout: Layout, decisions_in: DecisionsIn, warning: str
 ) -> list[Json | list[Json]]:
     """One entry for each task. An empty list tells Label Studio to ask again next time."""
     found = iter(

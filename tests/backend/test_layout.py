@@ -13,7 +13,7 @@ def roles(tags, columns=("title", "cluster_id"), params=None):
     return {
         role: getattr(tag, "name", tag)
         for role, tag in vars(found).items()
-        if tag and role != "text"
+        if tag and role not in ("text", "job")
     }
 
 
@@ -28,6 +28,19 @@ def test_the_shipped_configs_choose_their_views():
     )
     assert (record.view, cluster.view) == ("record", "cluster")
     assert all(getattr(record, role) or getattr(cluster, role) for role in vars(record))
+
+
+@pytest.mark.parametrize(
+    ("columns", "params", "job"),
+    [
+        (["title"], None, "tagging"),
+        (["title", "cluster_id"], None, "naming"),
+        (["title", "cluster_id"], {"job": "tagging"}, "tagging"),
+    ],
+)
+def test_span_labels_with_no_clusters_mean_tagging(columns, params, job):
+    tags = TEXT + control("Labels", "spans", '<Label value="Tool"/>') + control("Choices", "mood")
+    assert resolve(f"<View>{tags}</View>", parse_params(params), columns).job == job
 
 
 def test_a_users_own_names_for_things():

@@ -103,7 +103,8 @@ def test_push_review_and_export(command, studio, page, file, tmp_path):
     assert len(exported(command, file, "--project", project)) == len(given)
     assert eventually(
         lambda: re.search(
-            rf"Project {project}: .*285 records.* {last - 1} of {last + 1} names", command("status")
+            rf"Project {project}: .*285 records.* {last - 1} of {last + 1} suggestions",
+            command("status"),
         )
     )
 

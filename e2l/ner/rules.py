@@ -1,0 +1,74 @@
+"""Tagging without training: a built-in rule set, spaCy patterns and word lists."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from e2l.errors import InputError
+from e2l.ner import music
+from e2l.ner.alignment import disjoint
+from e2l.ner.examples import Example, Tag
+
+RULE_SETS = {"music": music.tag}
+_USERS_OWN = 0.9
+
+
+@dataclass(frozen=True)
+class Rules:
+    name: str | None = None
+    patterns: Sequence[Mapping[str, Any]] = ()
+    """As spaCy's EntityRuler takes them: a `label`, and a `pattern` that is a phrase or tokens."""
+    word_lists: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Phrases by label. Like the patterns' phrases, they match in any letter case."""
+
+    def __post_init__(self) -> None:
+        if self.name and self.name not in RULE_SETS:
+            raise InputError(
+                f"There are no rules called {self.name!r}. Use one of: {', '.join(RULE_SETS)}."
+            )
+
+    def __bool__(self) -> bool:
+        return bool(self.name or self.patterns or self.word_lists)
+
+    def tag(self, texts: Sequence[str]) -> list[Example]:
+        """The user's own patterns beat the rule set."""
+        examples = []
+        for text in texts:
+            spans = list(self._ruler(text).ents) if self.patterns or self.word_lists else ()
+            own = [Tag(each.start_char, each.end_char, each.label_, _USERS_OWN) for each in spans]
+            built_in = RULE_SETS[self.name](text) if self.name else []
+            tags = disjoint(
+                [
+                    *own,
+                    *(
+                        tag
+                        for tag in built_in
+                        if all(tag.end <= other.start or other.end <= tag.start for other in own)
+                    ),
+                ]
+            )
+            examples.append(Example(text, tags, min((tag.score for tag in tags), default=0)))
+        return examples
+
+    @cached_property
+    def _ruler(self) -> Any:
+        import spacy  # slow to import, and the built-in rules do without it
+
+        pipeline = spacy.blank("en")
+        ruler: Any = pipeline.add_pipe(
+            "entity_ruler", config={"phrase_matcher_attr": "LOWER", "validate": True}
+        )
+        listed = [
+            {"label": label, "pattern": phrase}
+            for label, phrases in self.word_lists.items()
+            for phrase in phrases
+        ]
+        try:
+            ruler.add_patterns([*self.patterns, *listed])
+            pipeline("a")  # a pattern that needs a tagger or a parser fails only in use
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(
+                f'A pattern is not like {{"label": "X", "pattern": [{{"LOWER": "x"}}]}}: {error}'
+            ) from error
+        return pipeline

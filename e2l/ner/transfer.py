@@ -1,0 +1,89 @@
+"""The article's recipe: go on training the entity recogniser of a pretrained spaCy pipeline."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import spacy
+from spacy.training import Example as Pair
+
+from e2l.classifiers import Arrays
+from e2l.errors import InputError
+from e2l.files.arrays import as_bytes, from_bytes
+from e2l.ner.alignment import words_of
+from e2l.ner.examples import Example, Tag
+from e2l.ner.taggers import Settings
+
+_EPOCHS, _BATCH, _DROPOUT = 15, 8, 0.3
+# spaCy's greedy recogniser has no probabilities.
+_UNKNOWN = 0.5
+
+
+@dataclass(frozen=True)
+class Transfer:
+    settings: Settings
+    labels: list[str]
+    pipeline: Any
+
+    @classmethod
+    def fit(cls, examples: Sequence[Example], labels: list[str], settings: Settings) -> "Transfer":
+        spacy.util.fix_random_seed(0)
+        pipeline: Any = spacy.load(settings.pipeline)
+        if not pipeline.has_pipe("ner"):
+            raise InputError(
+                f"The pipeline {settings.pipeline} has no entity recogniser to start from."
+            )
+        for name in set(pipeline.component_names) - {"ner"}:
+            pipeline.remove_pipe(name)
+        for label in labels:
+            pipeline.get_pipe("ner").add_label(label)
+        pairs = [
+            Pair.from_dict(
+                _document(pipeline, each.text),
+                {"entities": [(tag.start, tag.end, tag.label) for tag in each.tags]},
+            )
+            for each in examples
+        ]
+        optimiser, rng = pipeline.resume_training(), random.Random(0)
+        for _ in range(settings.epochs or _EPOCHS):
+            for batch in spacy.util.minibatch(rng.sample(pairs, len(pairs)), _BATCH):
+                pipeline.update(batch, sgd=optimiser, drop=_DROPOUT)
+        return cls(settings, labels, pipeline)
+
+    def tag(self, texts: Sequence[str]) -> list[Example]:
+        documents = self.pipeline.pipe(_document(self.pipeline, text) for text in texts)
+        return [
+            Example(
+                text,
+                tuple(
+                    Tag(each.start_char, each.end_char, each.label_, _UNKNOWN)
+                    for each in document.ents
+                    if each.label_ in self.labels
+                ),
+                _UNKNOWN,
+            )
+            for text, document in zip(texts, documents, strict=True)
+        ]
+
+    def arrays(self) -> Arrays:
+        return {
+            "config": as_bytes(self.pipeline.config.to_str()),
+            "pipeline": np.frombuffer(self.pipeline.to_bytes(), np.uint8),
+        }
+
+    @classmethod
+    def restore(cls, arrays: Arrays, labels: list[str], settings: Settings) -> "Transfer":
+        pipeline = spacy.util.load_model_from_config(
+            spacy.util.load_config_from_str(from_bytes(arrays["config"]))
+        )
+        return cls(settings, labels, pipeline.from_bytes(arrays["pipeline"].tobytes()))
+
+
+def _document(pipeline: Any, text: str) -> Any:
+    """In our words, to which the spans were fitted: spaCy ignores a span that cuts its own."""
+    words, spaces = spacy.util.get_words_and_spaces(
+        [text[start:end] for start, end in words_of(text)], text
+    )
+    return spacy.tokens.Doc(pipeline.vocab, words, spaces)
