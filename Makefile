@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # requirements.txt pins every version; each target installs only what it needs.
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint requirements.txt
-PIPELINES := en_core_web_sm en_core_web_md
+PIPELINES := en_core_web_sm en_core_web_md de_core_news_md
 LABEL_STUDIO := label-studio==1.23.2
 
 .PHONY: demo test lint install dev studio label-studio-ml neural pipelines

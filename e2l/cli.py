@@ -8,6 +8,7 @@ from rich.console import Console
 
 from e2l import ner_cli
 from e2l.command_line import ColumnOptions, MethodOptions, grouping_options, new_app, progress_bar
+from e2l.errors import InputError
 
 app = new_app()
 app.add_typer(ner_cli.app, name="ner")
@@ -47,6 +48,45 @@ def label(
     else:
         Console().print(terminal.table(labelling))
     typer.echo(terminal.summary(labelling), err=True)
+
+
+@app.command()
+@grouping_options
+def categories(
+    texts: Annotated[Path, typer.Argument(help="A JSON list, a folder of .txt files, or a table.")],
+    lexicon: Annotated[list[Path] | None, typer.Option(help="Repeat to combine several.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A .json file, with the tagged texts too.")
+    ] = None,
+    text_column: Annotated[str | None, typer.Option(help="In a table, holds the texts.")] = None,
+    method: Annotated[str, typer.Option(help="anea, voting, or the baseline clustering.")] = "anea",
+    size: Annotated[int | None, typer.Option(min=5, help="How many terms to categorise.")] = None,
+    pipeline: Annotated[
+        str, typer.Option(help="A German spaCy pipeline with vectors.")
+    ] = "de_core_news_md",
+    index_folder: Annotated[Path, typer.Option(help="Keeps each lexicon's index.")] = Path(
+        "~/.cache/e2l/lexicons"
+    ),
+) -> None:
+    """Discover the entity categories of German domain texts (ANEA)."""
+    from e2l import anea, terminal
+    from e2l.files import write
+    from e2l.files.read import read_texts
+
+    if out:
+        write.check_output(out, [".json"], [texts])
+    given = read_texts(texts, text_column)
+    found = anea.discover(
+        given, anea.Lexicon(lexicon or [], index_folder.expanduser()), method, size, pipeline
+    )
+    if not found.categories:
+        raise InputError(
+            "No five terms make a category. Give more German text, or a larger lexicon."
+        )
+    if out:
+        write.save(found.as_json(), out)
+    else:
+        Console().print(terminal.categories(found.categories))
 
 
 @app.command()

@@ -1,7 +1,8 @@
 """The labelling as a person reads it in a terminal."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from rich.console import Group
 from rich.table import Table
@@ -9,6 +10,9 @@ from rich.text import Text
 
 from e2l.evaluation import Evaluation
 from e2l.results import Entity, Labelling
+
+if TYPE_CHECKING:
+    from e2l.anea import Category
 
 # Drawing thousands of rows takes longer than the labelling, and nobody reads them there.
 _MOST_ROWS = 200
@@ -50,6 +54,15 @@ def scores(found: Evaluation) -> Group:
         f"Exact names: {found.exact:.3f}"
     )
     return Group(drawn, Text(totals))
+
+
+def categories(found: "Sequence[Category]") -> Table:
+    drawn = Table("Label", "Quality", "Terms")
+    for each in found:
+        drawn.add_row(
+            _plain(each.label, "bold"), f"{each.quality:.2f}", _plain(", ".join(each.terms))
+        )
+    return drawn
 
 
 def summary(labelling: Labelling) -> str:

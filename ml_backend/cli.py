@@ -58,18 +58,23 @@ def push(
         Path | None, typer.Argument(help="A table of records with cluster ids.")
     ] = None,
     view: Annotated[
-        str, typer.Option(help="One task for each cluster, or for each record.")
+        str, typer.Option(help="cluster, record, or span for tagged texts.")
     ] = "cluster",
     title: Title = None,
     project: ProjectId = None,
     backend: BackendUrl = LOCAL_BACKEND,
 ) -> None:
     """Make a project of a file, or refresh the predictions of --project. Safe to run again."""
+    from e2l.ner import read_examples
     from ml_backend.push import Pusher, default_title
 
     options, (studio, client) = method.options(), _clients(backend)
     pusher = Pusher(studio, client, typer.echo)
-    if file and not project:
+    if file and not project and view == "span":
+        found = pusher.push_spans(
+            read_examples(file), title or default_title(file.stem, view), method.given()
+        )
+    elif file and not project:
         found = pusher.push(
             columns.read(file)[1],
             view,

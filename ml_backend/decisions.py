@@ -38,6 +38,8 @@ class Reading:
     """Whether a suggestion was submitted unedited; None if none was reviewed."""
     tags: tuple[Tag, ...] | None = None
     """In the span view, once the task is annotated."""
+    given_tags: tuple[Tag, ...] | None = None
+    """Spans that the task was imported with. They stand in for the rules."""
 
 
 class Verdict:

@@ -5,6 +5,7 @@ Every step looks at what is there already, so it can be run again at any point.
 
 import json
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +15,7 @@ import msgspec
 from e2l.api import train
 from e2l.errors import InputError
 from e2l.model import Model
+from e2l.ner.examples import Example, as_row
 from e2l.options import Options
 from e2l.records import Record
 from ml_backend import label_config
@@ -42,10 +44,43 @@ class Pusher:
     ) -> Json:
         """Returns the project. Label Studio needs the steps in this order."""
         if view not in CONFIGS:
-            raise InputError(f"There is no view {view!r}. Use one of: {', '.join(CONFIGS)}.")
+            raise InputError(f"There is no view {view!r}. Use one of: {', '.join(CONFIGS)}, span.")
         self.backend.check()
         model, wanted = review_tasks(records, view, options)
         config = label_config.shipped(CONFIGS[view])
+        project, tasks, is_new = self._upload(title, config, wanted)
+        connection = self._connect(project, params)
+        if not is_new:
+            self._update_predictions(project, connection, tasks)
+        elif tasks:
+            # Nobody has annotated yet, so the backend's model will be the one that we have.
+            asked = [{"id": data.get("record_id"), "data": data} for data in wanted]
+            predictions = predict(
+                model, asked, resolve(config, Params(), list(wanted[0])), lambda keys: {}, ""
+            )
+            self._import(
+                project, tasks, predictions, self._wait(project, connection, len(tasks), "pulled")
+            )
+            self._wait(project, connection, len(tasks), "ready")
+        return project
+
+    def push_spans(self, examples: Sequence[Example], title: str, params: Json) -> Json:
+        """A span tagging project, with a label for each that the examples have."""
+        self.backend.check()
+        counts = Counter(tag.label for each in examples for tag in each.tags)
+        if not counts:
+            raise InputError(
+                "The file has no spans, so its labels are unknown. Tag it with `e2l ner tag` first."
+            )
+        wanted = [{key: row[key] for key in ("text", "spans")} for row in map(as_row, examples)]
+        project, tasks, _ = self._upload(
+            title, label_config.for_spans([label for label, _ in counts.most_common()]), wanted
+        )
+        self._update_predictions(project, self._connect(project, params), tasks)
+        return project
+
+    def _upload(self, title: str, config: str, wanted: list[Json]) -> tuple[Json, list[Json], bool]:
+        """The project, all of its tasks, and whether it is new."""
         found = self.studio.find_project(title)
         project = found or self.studio.call(
             "POST", "/api/projects/", {"title": title, "label_config": config}
@@ -62,26 +97,11 @@ class Pusher:
             )
         missing = [data for key, data in new.items() if key not in imported]
         self.say(f"Importing {len(missing):,} tasks; {len(tasks):,} were there already.")
-        for batch in _batches(missing):
-            path = f"/api/projects/{project['id']}/import"
-            ids = self.studio.call(
-                "POST", path, [{"data": data} for data in batch], return_task_ids="true"
-            )["task_ids"]
-            tasks += [{"id": key, "data": data} for key, data in zip(ids, batch, strict=True)]
-        connection = self._connect(project, params)
-        if found:
-            self._update_predictions(project, connection, tasks)
-        elif tasks:
-            # Nobody has annotated yet, so the backend's model will be the one that we have.
-            asked = [{"id": data.get("record_id"), "data": data} for data in missing]
-            predictions = predict(
-                model, asked, resolve(config, Params(), list(missing[0])), lambda keys: {}, ""
-            )
-            self._import(
-                project, tasks, predictions, self._wait(project, connection, len(tasks), "pulled")
-            )
-            self._wait(project, connection, len(tasks), "ready")
-        return project
+        path = f"/api/projects/{project['id']}/import"
+        for batch in _batches([{"data": data} for data in missing]):
+            ids = self.studio.call("POST", path, batch, return_task_ids="true")["task_ids"]
+            tasks += [task | {"id": key} for key, task in zip(ids, batch, strict=True)]
+        return project, tasks, not found
 
     def refresh(self, project: Json, params: Json) -> None:
         """Give each unreviewed task a prediction from the present model."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from e2l import columns
 from e2l.columns import Columns
 from e2l.errors import InputError
+from e2l.files import delimited, json_rows
 from e2l.files.table import Table
 from e2l.records import Record, as_ids, as_text, from_table
 
@@ -52,6 +53,25 @@ def read_names(path: Path) -> dict[str, str]:
                 f"{path} names entity {key!r} both {names[key]!r} and {name!r}. Keep one."
             )
     return names
+
+
+def read_texts(path: Path, column: str | None) -> list[str]:
+    """A folder of .txt files, one such file, a JSON list of strings, or a table's column."""
+    if files := sorted(path.rglob("*.[tT][xX][tT]")) or [path] * (path.suffix.lower() == ".txt"):
+        return [delimited.decode(file) for file in files if file.stat().st_size]
+    if _READERS.get(path.suffix.lower()) == "json_rows":
+        items = json_rows.values(path)
+        if all(isinstance(item, str) for item in items):
+            return items
+    table = _read(path, [column] if column else columns.TEXT)
+    found = (
+        [columns.named(table.header, column)]
+        if column
+        else columns.matching(table.header, ["text"]) or table.header
+    )
+    return list(
+        map(as_text, table.column(columns.only(found, table.header, "text", "text-column")))
+    )
 
 
 def _read(path: Path, landmarks: Collection[str]) -> Table:

@@ -43,15 +43,15 @@ def check_output(path: Path, kinds: Collection[str], inputs: Iterable[Path | Non
 
 
 def write_table(table: Table, path: Path) -> None:
-    _save(TABLE_KINDS[path.suffix.lower()](table), path)
+    save(TABLE_KINDS[path.suffix.lower()](table), path)
 
 
 def write_labelling(labelling: Labelling, texts: Mapping[str, str], path: Path) -> None:
     """`texts` holds each record's text by its id."""
     if path.suffix.lower() == ".json":
-        _save(msgspec.json.encode(labelling) + b"\n", path)
+        save(msgspec.json.encode(labelling) + b"\n", path)
     elif path.suffix.lower() == ".html":
-        _save(import_module("e2l.report").render(labelling, texts).encode(), path)
+        save(import_module("e2l.report").render(labelling, texts).encode(), path)
     else:
         write_table(
             Table(
@@ -61,7 +61,7 @@ def write_labelling(labelling: Labelling, texts: Mapping[str, str], path: Path) 
         )
 
 
-def _save(content: bytes, path: Path) -> None:
+def save(content: bytes, path: Path) -> None:
     with replacing(path) as file:
         file.write(content)
 

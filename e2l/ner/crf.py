@@ -17,8 +17,8 @@ from e2l.ner.chain import Chain
 from e2l.ner.examples import Example
 from e2l.ner.taggers import Settings
 
-_VARIANCE = 2.0
-_VECTOR_LENGTH = 3.0
+_VARIANCE = 0.4
+_VECTOR_LENGTH = 11.0
 _ITERATIONS = 80
 _TEXTS_A_BATCH = 1000
 

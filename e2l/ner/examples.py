@@ -42,9 +42,10 @@ def read_examples(path: str | os.PathLike[str], labelled: bool = True) -> list[E
     """
     path = Path(path)
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
-        found = [
-            _from_json(item, number, path) for number, item in enumerate(json_rows.values(path), 1)
-        ]
+        items = json_rows.values(path)
+        if len(items) == 1 and isinstance(items[0], dict) and "categories" in items[0]:
+            items = items[0].get("examples", [])  # as `e2l categories` writes them
+        found = [_from_json(item, number, path) for number, item in enumerate(items, 1)]
         examples = [example for example, annotated in found if annotated or not labelled]
     elif labelled or path.suffix.lower() in (".conll", ".conllu", ".iob", ".bio"):
         examples = list(_from_conll(delimited.decode(path), path))
@@ -61,16 +62,13 @@ def read_examples(path: str | os.PathLike[str], labelled: bool = True) -> list[E
     return examples
 
 
+def as_row(example: Example) -> dict[str, Any]:
+    spans = [[tag.start, tag.end, tag.label] for tag in example.tags]
+    return {"text": example.text, "spans": spans, "scores": [tag.score for tag in example.tags]}
+
+
 def as_json_lines(examples: Iterable[Example]) -> bytes:
-    rows = (
-        {
-            "text": each.text,
-            "spans": [[tag.start, tag.end, tag.label] for tag in each.tags],
-            "scores": [tag.score for tag in each.tags],
-        }
-        for each in examples
-    )
-    return msgspec.json.Encoder().encode_lines(rows)
+    return msgspec.json.Encoder().encode_lines(map(as_row, examples))
 
 
 def _from_json(item: Any, number: int, path: Path) -> tuple[Example, bool]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import msgspec
+
 from e2l.errors import InputError
 from e2l.ner import music
 from e2l.ner.alignment import disjoint
@@ -12,6 +14,11 @@ from e2l.ner.examples import Example, Tag
 
 RULE_SETS = {"music": music.tag}
 _USERS_OWN = 0.9
+
+
+class _Pattern(msgspec.Struct):
+    label: str
+    pattern: str | list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -65,9 +72,11 @@ class Rules:
             for phrase in phrases
         ]
         try:
+            for each in self.patterns:  # spaCy passes over a pattern of the wrong type
+                msgspec.convert(each, _Pattern)
             ruler.add_patterns([*self.patterns, *listed])
             pipeline("a")  # a pattern that needs a tagger or a parser fails only in use
-        except (KeyError, TypeError, ValueError) as error:
+        except (msgspec.ValidationError, ValueError) as error:
             raise InputError(
                 f'A pattern is not like {{"label": "X", "pattern": [{{"LOWER": "x"}}]}}: {error}'
             ) from error

@@ -45,11 +45,18 @@ def train_slow(store: Store, state: State, readings: Sequence[Reading]) -> None:
         [each for each in examples if (each.text in held_texts) == side] for side in (True, False)
     )
 
-    def f1(tagger: Tagger | Rules) -> float:
-        return ner.score(tagger.tag([each.text for each in held]), held)[OVERALL].f1
+    def f1(found: Sequence[Example]) -> float:
+        return ner.score(found, held)[OVERALL].f1
 
+    asked, given = (
+        [each.text for each in held],
+        {each.records[0].text: each.given_tags for each in readings if each.given_tags is not None},
+    )
+    untrained = [
+        Example(each.text, given.get(each.text, each.tags)) for each in settings.rules.tag(asked)
+    ]
     enough = len(texts) >= _FEWEST_EXAMPLES and any(each.tags for each in rest)
-    if enough and f1(ner.train(rest, settings, lambda note: None)) > f1(settings.rules):
+    if enough and f1(ner.train(rest, settings, lambda note: None).tag(asked)) > f1(untrained):
         notes: list[str] = []
         ner.save(ner.train(examples, settings, notes.append), store.folder)
         if notes:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from e2l import columns
 from e2l.naming import Name
-from e2l.ner import Rules, Tag, Tagger
-from e2l.records import LONGEST_TEXT, Record
+from e2l.ner import Example, Rules, Tag, Tagger
+from e2l.records import LONGEST_TEXT, Record, as_text
 from ml_backend.answers import Answers
 from ml_backend.decisions import Reading
 from ml_backend.layout import Layout
@@ -15,6 +17,9 @@ from ml_backend.views.sheet import Sheet
 
 if TYPE_CHECKING:
     from ml_backend.views import DecisionsIn
+
+
+_GIVEN_SCORE = 0.5
 
 
 def read(task: Json, layout: Layout) -> Reading:
@@ -32,7 +37,12 @@ def read(task: Json, layout: Layout) -> Reading:
         and len(marks) == len(answers.offer.spans)
         and not any(by_hand for by_hand, *_ in marks)
     )
-    return Reading(records, accepted=bool(untouched) if answers.offer else None, tags=tags)
+    return Reading(
+        records,
+        accepted=bool(untouched) if answers.offer else None,
+        tags=tags,
+        given_tags=_given(task, text),
+    )
 
 
 def predict(
@@ -42,10 +52,13 @@ def predict(
     decisions_in: "DecisionsIn",
     warning: str,
 ) -> list[Json | None]:
-    if not model:  # no rules, and too few annotations yet
-        return [None] * len(tasks)
     predictions: list[Json | None] = []
-    for task, found in zip(tasks, model.tag([_text(task, layout) for task in tasks]), strict=True):
+    for task, tagged in zip(tasks, model.tag([_text(task, layout) for task in tasks]), strict=True):
+        given = _given(task, tagged.text) if isinstance(model, Rules) else None
+        if not model and given is None:  # no rules, and too few annotations yet
+            predictions.append(None)
+            continue
+        found = tagged if given is None else Example(tagged.text, given, _GIVEN_SCORE)
         sheet = Sheet(layout, task["data"], None, Name(), [])
         labels = layout.spans.options(task["data"]) if layout.spans else []
         for tag in found.tags:
@@ -56,6 +69,18 @@ def predict(
                 sheet.mark(label, tag.start, tag.end, tag.score)
         predictions.append(sheet.finish(found.score, findings=[warning]))
     return predictions
+
+
+def _given(task: Json, text: str) -> tuple[Tag, ...] | None:
+    try:
+        spans = msgspec.convert(task["data"].get("spans"), list[tuple[int, int, str]])
+    except msgspec.ValidationError:
+        return None
+    return tuple(
+        Tag(start, end, as_text(label), _GIVEN_SCORE)
+        for start, end, label in spans
+        if 0 <= start < end <= len(text)
+    )
 
 
 def _text(task: Json, layout: Layout) -> str:

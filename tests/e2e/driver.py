@@ -30,6 +30,13 @@ class StudioProject:
         self.id, self.created = created["id"], created
         self.tasks = self.add(tasks) if tasks else []
 
+    @classmethod
+    def existing(cls, studio, found):
+        project = cls.__new__(cls)
+        project.studio, project.id = studio, found["id"]
+        project.tasks = [task["id"] for page in studio.task_pages(found["id"]) for task in page]
+        return project
+
     def add(self, tasks):
         return self.studio.call(
             "POST", f"/api/projects/{self.id}/import", tasks, return_task_ids="true"

@@ -1,8 +1,16 @@
+import json
+import re
+
+import pytest
 from playwright.sync_api import expect
+from typer.testing import CliRunner
 
 from benchmarks.synthetic_titles import titles
+from e2l import anea
+from e2l.ner import Example, Tag
 from ml_backend import label_config
-from tests.e2e.driver import eventually
+from ml_backend.cli import app
+from tests.e2e.driver import StudioProject, eventually
 from tests.e2e.screen import label_all, submit
 
 
@@ -60,3 +68,32 @@ def test_other_labels_have_no_rules_but_the_users_own(new_project):
     )
     assert spans(listed.prediction(listed.tasks[0])) == [("Jigsaw", "Tool")]
     assert bare.prediction(bare.tasks[0]) is None
+
+
+def test_discovered_categories_start_a_project_that_corrections_train(
+    studio, environment, backend, example_path, tmp_path
+):
+    pytest.importorskip("de_core_news_md", reason="python -m spacy download de_core_news_md")
+    lexicon = anea.Lexicon([example_path.with_name("lexikon.tsv")], tmp_path)
+    found = anea.discover(json.loads(example_path.with_name("wartung.json").read_text()), lexicon)
+    (tmp_path / "wartung.json").write_bytes(found.as_json())
+    arguments = ["push", str(tmp_path / "wartung.json"), "--view", "span", "--backend", backend]
+    assert "is ready" in CliRunner().invoke(app, arguments, env=environment).output
+    project = StudioProject.existing(studio, studio.find_project("wartung (spans)"))
+    assert studio.project(project.id)[0]["total_predictions_number"] == len(project.tasks)
+
+    # The annotators find that a seal belongs with the pumps.
+    examples = list({each.text: each for each in found.examples}.values())
+    asked = next(row for row, each in enumerate(examples) if "Dichtung" in each.text)
+    before = spans(project.prediction(project.tasks[asked]))
+    assert {label for _, label in before} >= {"Pumpe", "Ventil"}
+    assert ("Dichtung", "Pumpe") not in before
+    for row, each in enumerate(examples):
+        seals = [Tag(*seal.span(), "Pumpe") for seal in re.finditer("Dichtung", each.text)]
+        if row != asked:
+            kept = [tag for tag in each.tags if each.text[tag.start : tag.end] != "Dichtung"]
+            annotate(project, project.tasks[row], Example(each.text, (*kept, *seals)))
+    eventually(
+        lambda: ("Dichtung", "Pumpe") in spans(project.prediction(project.tasks[asked])),
+        seconds=180,
+    )
