@@ -85,6 +85,15 @@ class Project:
         ).studio_problem:
             raise InputError(problem)
 
+    def is_deleted(self) -> bool:
+        """Label Studio answers, takes the token, and no longer has the project."""
+        if not self._store.state().studio_problem:
+            return False
+        try:
+            return self.key.id not in (each["id"] for each in self._studio.projects())
+        except InputError:
+            return False
+
     def refresh_now(self) -> str:
         """Pull and train, and return the version once both are done."""
         self.refresh()
@@ -103,7 +112,10 @@ class Project:
                 lambda now: bool(now.trained_on or now.problem),
                 self.opened_at + _FIRST_MODEL_PATIENCE,
             )
-        model = self._model(state)
+        model = self._loaded[1]
+        # A tagger takes seconds to load, so its predecessor answers meanwhile.
+        if model is None or isinstance(model, Model) or not self._loading.locked():
+            model = self._model(state)
         if model is None and state.problem:
             raise InputError(state.problem)
         if model is None:

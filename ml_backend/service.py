@@ -1,6 +1,8 @@
 """All projects, and what each of Label Studio's requests means for them."""
 
+import logging
 import re
+import shutil
 import threading
 import time
 from typing import Any
@@ -14,6 +16,8 @@ from ml_backend.status import status_of
 from ml_backend.store import Store
 from ml_backend.studio import Json, Studio
 from ml_backend.trainer import Trainers
+
+logger = logging.getLogger(__name__)
 
 _SUBMITS = (
     "ANNOTATION_CREATED",
@@ -90,10 +94,19 @@ class Service:
     def _reconcile(self) -> None:
         """Edits of task data and some deletions fire no webhook, and a lost one is never resent."""
         while not self._closed.wait(SYNC_INTERVAL):
-            with self._lock:
-                recent = time.time() - _IDLE
-                self._projects = {
-                    key: each for key, each in self._projects.items() if each.used_at > recent
-                }
-                for project in self._projects.values():
-                    project.refresh()
+            try:
+                self.tidy()
+            except Exception:
+                logger.exception("Checking the projects failed")
+
+    def tidy(self) -> None:
+        """Pull each project in use, forget idle ones, and remove our copy of deleted ones."""
+        for key, project in list(self._projects.items()):
+            deleted = project.is_deleted()
+            if deleted or project.used_at < time.time() - _IDLE:
+                with self._lock:
+                    del self._projects[key]
+                    if deleted:
+                        shutil.rmtree(self.settings.model_dir / str(key), ignore_errors=True)
+            else:
+                project.refresh()

@@ -33,7 +33,5 @@ def cluster(terms: Sequence[Term], nouns: Nouns) -> Groups:
             * np.log2(total)
         )
 
-    return {
-        f"Gruppe {number}": frozenset(each)
-        for number, each in enumerate(max(map(cut, _CUTS), key=merit), 1)
-    }
+    best: list[list[str]] = max([cut(distance) for distance in _CUTS], key=merit)
+    return {f"Gruppe {number}": frozenset(each) for number, each in enumerate(best, 1)}

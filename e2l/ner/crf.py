@@ -133,7 +133,7 @@ def _optimise(
     mixing = (basis * np.sqrt(values)).T.astype(np.float32)
     seen = np.zeros((count, count))
     np.add.at(seen, (np.where(texts.is_first, 0, np.roll(states, 1)), states), 1)
-    np.add.at(seen, (states[texts.is_last], 0), 1)
+    seen[:, 0] += np.bincount(states[texts.is_last], minlength=count)
     rows, split = np.arange(len(states)), named.shape[1]
 
     def unpack(flat: Floats) -> tuple[Floats, Floats]:

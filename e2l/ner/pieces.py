@@ -1,5 +1,6 @@
 """Texts as a transformer's word pieces, in windows, with the word that each piece belongs to."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,8 @@ from e2l.ner.alignment import Words
 
 _WINDOW, _OVERLAP = 256, 32
 _WINDOWS_A_BATCH = 32
+# A tokenizer cannot be configured while another thread uses it.
+_TOKENIZING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,12 @@ class Window:
 
 def windows(tokenizer: Any, texts: Sequence[str], words: Sequence[Words]) -> list[Window]:
     """`tokenizer` is a `tokenizers.Tokenizer`, which a model's file can hold as text."""
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(_WINDOW, stride=_OVERLAP)
+    with _TOKENIZING:
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(_WINDOW, stride=_OVERLAP)
+        encodings = tokenizer.encode_batch(list(texts))
     found, row = [], 0
-    for encoding, own in zip(tokenizer.encode_batch(list(texts)), words, strict=True):
+    for encoding, own in zip(encodings, words, strict=True):
         starts = np.array([start for start, _ in own])
         for each in [encoding, *encoding.overflowing] if own else []:
             word = np.searchsorted(starts, np.array(each.offsets)[:, 1]) - 1

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import spacy
 from spacy.training import Example as Pair
+from thinc.api import fix_random_seed
 
 from e2l.classifiers import Arrays
 from e2l.errors import InputError
@@ -29,7 +30,7 @@ class Transfer:
 
     @classmethod
     def fit(cls, examples: Sequence[Example], labels: list[str], settings: Settings) -> "Transfer":
-        spacy.util.fix_random_seed(0)
+        fix_random_seed(0)
         pipeline: Any = spacy.load(settings.pipeline)
         if not pipeline.has_pipe("ner"):
             raise InputError(
@@ -48,8 +49,9 @@ class Transfer:
         ]
         optimiser, rng = pipeline.resume_training(), random.Random(0)
         for _ in range(settings.epochs or _EPOCHS):
-            for batch in spacy.util.minibatch(rng.sample(pairs, len(pairs)), _BATCH):
-                pipeline.update(batch, sgd=optimiser, drop=_DROPOUT)
+            rng.shuffle(pairs)
+            for start in range(0, len(pairs), _BATCH):
+                pipeline.update(pairs[start : start + _BATCH], sgd=optimiser, drop=_DROPOUT)
         return cls(settings, labels, pipeline)
 
     def tag(self, texts: Sequence[str]) -> list[Example]:
