@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks import sets
 from e2l import Options, groups, relevance
-from e2l.classifiers import Bayes
+from e2l.classifiers.bayes import Bayes
 from e2l.explainers import Explainer, lime, masks, reference
 from e2l.groups import Floats, Ints
 

@@ -104,7 +104,14 @@ def _vectors(texts: Sequence[str], words: Sequence[Words], settings: Settings) -
         return np.zeros((sum(map(len, words)), 0), dtype=np.float32)
     from e2l.ner.encoder import vectors  # imports torch
 
-    return np.hstack([vectors(name, texts, words) for name in settings.encoders])
+    own, order = (
+        np.hstack([vectors(name, texts, words) for name in settings.encoders]),
+        Chain.of(words),
+    )
+    # A span ends where the meaning jumps. Half of the dimensions each way show that as well as all.
+    from_last = (own - np.roll(own, 1, axis=0))[:, ::2] * ~order.is_first[:, None]
+    to_next = (own - np.roll(own, -1, axis=0))[:, 1::2] * ~order.is_last[:, None]
+    return np.hstack([own, from_last, to_next])
 
 
 def _matrix(described: list[list[str]], index: dict[str, int]) -> sparse.csr_array:

@@ -27,7 +27,6 @@ _ENCODERS = {
     "encoder": ("distilbert/distilbert-base-uncased",),
     "large": (
         "google-bert/bert-base-uncased",
-        "FacebookAI/roberta-base",
         "sentence-transformers/all-mpnet-base-v2",
     ),
     "transformer": ("distilbert/distilbert-base-uncased",),
