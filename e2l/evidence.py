@@ -12,6 +12,7 @@ from e2l.corpus import NO_ENTITY, Bags, Corpus
 from e2l.groups import Bools, Floats, Ints
 from e2l.options import Options
 from e2l.records import Record
+from e2l.results import Span
 from e2l.text.chunks import chunk
 from e2l.text.stop_words import are_stop_words
 from e2l.text.tokens import Vocabulary
@@ -26,6 +27,21 @@ class Evidence:
     classifiers: Sequence[Classifier]
     of_entry: Floats
     of_cell: Floats
+
+    def spans(self, further: Ints, options: Options) -> list[tuple[Span, ...]]:
+        """Each record's spans. `further` gives an entity for records that were not explained."""
+        corpus, bags = self.corpus, self.corpus.bags
+        more = weigh(
+            self.classifiers,
+            options,
+            bags,
+            corpus.is_stop[bags.term],
+            corpus.entry_support,
+            further,
+        )
+        return relevance.spans(
+            corpus.tokens, (self.of_entry + more)[bags.of_token], len(corpus.texts)
+        )
 
     def of_words(self, words: Corpus) -> Floats:
         """The relevance of each cell of the corpus in words: a word has that of its chunk."""

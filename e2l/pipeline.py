@@ -3,23 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from e2l import evidence, feedback, groups, parts, relevance
-from e2l.checks import merges, splits, strays
-from e2l.checks.rivals import Index
+from e2l import evidence, feedback, parts, relevance
+from e2l.assembly import Naming, assemble
+from e2l.checks import check, merges
 from e2l.corpus import NO_ENTITY, Corpus
 from e2l.errors import InputError
-from e2l.groups import Bools, Floats, Ints
+from e2l.groups import Bools, Ints
 from e2l.model import Model, text_digest
 from e2l.naming import Brief, Name
 from e2l.options import Options
 from e2l.reader import Reader
 from e2l.records import Record, as_text, checked
-from e2l.results import Entity, Labelling, Member, Part
-from e2l.text.words import fold
+from e2l.results import Part
 
 Progress = Callable[[str, float], None]
 """Called with the stage that is running and the share of the whole run that is done."""
@@ -32,12 +30,11 @@ def run(
     progress("Reading", 0.0)
     records, ids, given = arrange(checked(records))
     corpus = build_corpus(records, given, len(ids), options)
-    confirmed = _confirmed(names, ids)
+    confirmed, shown = _confirmed(names, ids), wanted(options.entities, ids)
 
-    shown = wanted(options.entities, ids)
-
-    quick = evidence.gather(corpus, records, options.fast)
-    found, of_words = quick, quick.of_cell
+    # Slow parts explain only the wanted entities, but naming looks at the relevance in all.
+    found = quick = evidence.gather(corpus, records, options.fast)
+    of_words = quick.of_cell
     if options != options.fast:
         found = evidence.gather(
             corpus, records, options, shown, lambda stage, done: progress(stage, 0.1 + 0.8 * done)
@@ -46,100 +43,42 @@ def run(
     terms = relevance.ranked_terms(found.corpus, found.of_cell, options.listed_terms)
 
     progress("Checking", 0.3 if found is quick else 0.9)
-    index = Index.of(corpus)
-    partition = merges.partition(corpus, index)
-    twins = splits.same_entities(index)
-    everyone = np.arange(len(ids))
-    family = everyone.copy()
-    np.minimum.at(family, twins[1], twins[0])
-    placement = strays.place(index, corpus.bags, corpus.entity, given)
+    findings = check(corpus, given)
 
     progress("Naming", 0.5 if found is quick else 0.95)
+    votes, everyone = feedback.votes(corpus, records), np.arange(len(ids))
     brief = Brief(
         corpus,
         of_words,
-        feedback.votes(corpus, records),
+        votes,
         terms,
         confirmed,
         everyone,
-        family,
+        findings.family,
         options.k,
         options.alternatives,
     )
     composed = parts.load(parts.COMPOSERS, options.composer)(brief)
-    pieces = _parts(partition, records, confirmed, options)
+    for number, name in confirmed.items():
+        composed[number] = composed.get(number, Name()).overruled(name, options.alternatives)
+    naming = Naming(
+        composed, confirmed, terms, _parts(findings.partition, records, confirmed, options)
+    )
 
     # A record outside the clusters shows its evidence for the entity that it resembles.
-    outside = np.where(corpus.entity == NO_ENTITY, placement.better_entity, NO_ENTITY)
-    view = found.corpus
-    weights = found.of_entry + evidence.weigh(
-        found.classifiers,
-        options,
-        view.bags,
-        view.is_stop[view.bags.term],
-        view.entry_support,
-        outside,
+    spans = found.spans(
+        np.where(corpus.entity == NO_ENTITY, findings.better_entity, NO_ENTITY), options
     )
-    spans = relevance.spans(view.tokens, weights[view.bags.of_token], len(records))
-    wrong = corpus.entity != given
-    stray_score = np.where(wrong, 1, placement.stray_score)
-    # Fitting the other half of a wrong split better does not make a record a stray.
-    kin = np.append(family, NO_ENTITY)
-    stray = wrong | (stray_score > strays.FLAG_ABOVE) & (kin[placement.better_entity] != kin[given])
-    members = list(
-        map(
-            Member,
-            [str(record.record_id) for record in records],
-            stray.tolist(),
-            _scores(stray_score),
-            [
-                None if entity == NO_ENTITY else ids[entity]
-                for entity in placement.better_entity.tolist()
-            ],
-            spans,
-        )
-    )
-    unclustered, *by_entity = groups.split(members, given + 1, len(ids) + 1)
-    same_as = groups.split(*_both_ways(twins, ids), len(ids))
-    entities = []
-    for number, merge_score in enumerate(_scores(partition.score)):
-        name = composed.get(number, Name())
-        if merge_score and number in pieces:
-            named = sum(
-                len(part.record_ids)
-                for part in pieces[number]
-                if fold(part.name) == fold(name.text)
-            )
-            misnamed = 1 - max(named, len(pieces[number][0].record_ids)) / len(by_entity[number])
-            name = replace(name, confidence=name.confidence * (1 - merge_score * misnamed))
-        if number in confirmed:
-            name = name.overruled(confirmed[number], options.alternatives)
-        entities.append(
-            Entity(
-                entity_id=ids[number],
-                size=len(by_entity[number]),
-                name=name.text,
-                confidence=round(name.confidence, 4),
-                confirmed=number in confirmed,
-                alternatives=name.alternatives,
-                terms=terms[number],
-                merged=number in pieces,
-                merge_score=merge_score,
-                parts=pieces.get(number, ()),
-                same_as=same_as[number],
-                records=by_entity[number],
-            )
-        )
-    progress("Done", 1.0)
+    labelling = assemble(records, ids, given, spans, findings, naming)
     digests = {str(record.record_id): text_digest(record.text) for record in records}
-    labelling = Labelling(tuple(entities), unclustered)
-    reader = Reader(
-        corpus.vocabulary,
-        list(view.vocabulary.terms) if options.tokens == "chunks" else [],
-        index,
-        found.classifiers,
+    chunk_terms = list(found.corpus.vocabulary.terms) if options.tokens == "chunks" else []
+    progress("Done", 1.0)
+    return Model(
+        labelling,
+        options,
+        digests,
+        Reader(corpus.vocabulary, chunk_terms, findings.index, found.classifiers),
     )
-    return Model(labelling, options, digests, reader)
 
 
 def arrange(records: Sequence[Record]) -> tuple[list[Record], list[str], Ints]:
@@ -216,16 +155,3 @@ def _parts(
             Part(names.get(part, Name()).text, tuple(record_ids[part])),
         )
     return dict(found)
-
-
-def _both_ways(pairs: tuple[Ints, Ints], ids: list[str]) -> tuple[list[str], Ints]:
-    first, second = pairs
-    entity, other = groups.unpair(
-        np.sort([groups.pair(first, second), groups.pair(second, first)], axis=None)
-    )
-    return [ids[number] for number in other.tolist()], entity
-
-
-def _scores(values: Floats) -> list[float | None]:
-    scores: list[float | None] = np.where(np.isnan(values), None, np.round(values, 4)).tolist()  # type: ignore[call-overload]
-    return scores

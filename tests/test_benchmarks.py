@@ -7,7 +7,7 @@ import benchmarks
 
 
 @pytest.mark.parametrize(
-    "module", pkgutil.iter_modules(benchmarks.__path__), ids=lambda each: each.name
+    "module", list(pkgutil.iter_modules(benchmarks.__path__)), ids=lambda each: each.name
 )
 def test_each_benchmark_still_imports_and_says_what_it_is(module):
     assert import_module(f"benchmarks.{module.name}").__doc__
