@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
+from unicodedata import normalize
 
 from e2l.errors import InputError
 
@@ -36,7 +37,9 @@ def read_senses(path: Path) -> Iterator[tuple[str, Sense]]:
             if first.startswith(b"{"):
                 yield from _wiktextract(chain([first], file))
             elif b"\t" in first:
-                yield from _definitions(line.decode() for line in chain([first], file))
+                yield from _definitions(
+                    line.decode() for lines in chain([first], file) for line in lines.splitlines()
+                )
             else:  # a thesaurus starts with the name of its encoding
                 yield from _thesaurus(line.decode(first.decode().strip()) for line in file)
     except (
@@ -71,8 +74,10 @@ def _glossed(gloss: str, areas: Iterable[str] = (), hypernyms: Iterable[str] = (
 
 def _definitions(lines: Iterable[str]) -> Iterator[tuple[str, Sense]]:
     for line in lines:
-        word, _, glosses = line.strip().partition("\t")
-        if word[:1].isupper():
+        word, glosses, *_ = (
+            cell.strip('" ') for cell in f"{normalize('NFKC', line)}\t".split("\t")
+        )
+        if word[:1].isupper() and glosses:
             yield from ((word, _glossed(gloss)) for gloss in glosses.split(" | "))
 
 

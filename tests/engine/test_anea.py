@@ -108,6 +108,21 @@ def test_the_other_lexicons_and_their_combination(tmp_path):
     assert both.base("Pumpen") == "Pumpe"
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "Säge\tTechnik: ein Gerät\rFeile\tx",
+        '"Säge"\t"Technik:\xa0ein Gerät"\tok\r\n',
+        "Sa\u0308ge\tTechnik: ein Gera\u0308t",
+    ],
+)
+def test_a_definitions_table_as_people_save_it(tmp_path, saved):
+    (tmp_path / "l.tsv").write_bytes(saved.encode("utf-8-sig"))
+    assert anea.Lexicon([tmp_path / "l.tsv"], tmp_path).senses("Säge") == [
+        Sense("ein Gerät", ("Technik",))
+    ]
+
+
 def test_a_missing_or_wrong_lexicon_says_where_to_get_one(tmp_path):
     (tmp_path / "notes.txt").write_text("Dear all\nhello\n")
     for files in [], [tmp_path / "none"], [tmp_path / "notes.txt"]:
