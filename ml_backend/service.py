@@ -41,7 +41,8 @@ class Service:
         threading.Thread(target=self._reconcile, daemon=True).start()
 
     def setup(self, project: str, config: str, extra_params: object) -> str:
-        return self.project(self.key(project)).setup(config, parse_params(extra_params))
+        # Label Studio stores it stripped, and a pull must not look like a change of config.
+        return self.project(self.key(project)).setup(config.strip(), parse_params(extra_params))
 
     def predict(
         self, project: str | int, tasks: list[Any], config: str | None

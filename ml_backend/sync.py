@@ -39,7 +39,7 @@ def pull_all(studio: Studio, key: ProjectKey, store: Store, usable: Callable[[],
             f"Project {key.id} at {studio.url} is not the project that asks. "
             "LABEL_STUDIO_URL must be the address of the Label Studio that uses this backend."
         )
-    store.update(config=project["label_config"], pulling=True)
+    store.update(config=project["label_config"].strip(), pulling=True)
     store.absorb(studio.first_task(key.id), _reader)
     usable()
     if cursor := store.state().cursor:

@@ -17,7 +17,7 @@ from ml_backend.layout import Layout
 from ml_backend.offer import Flag
 from ml_backend.studio import Json
 from ml_backend.views.cluster_task import LETTERS, ClusterTask, Line, letters_of
-from ml_backend.views.sheet import Sheet, describe, twins_finding
+from ml_backend.views.sheet import Sheet, describe, suggested_name, twins_finding
 
 if TYPE_CHECKING:
     from ml_backend.views import DecisionsIn
@@ -177,7 +177,7 @@ def _advise(
         verdicts[key],
         min((entity for entity, _ in homes), key=lambda each: each.entity_id != key),
     )
-    name = Name(entity.name, entity.confidence, entity.alternatives)
+    name = suggested_name(entity, verdict.name)
     sheet.name = name.overruled(verdict.name, model.options.alternatives) if verdict.name else name
     parts = _parts(homes, entity, verdict)
     letter, findings = letters_of([keys for _, keys in parts]), []

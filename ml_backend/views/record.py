@@ -13,7 +13,7 @@ from ml_backend.label_config import cell
 from ml_backend.layout import Layout
 from ml_backend.offer import Flag, digest
 from ml_backend.studio import Json
-from ml_backend.views.sheet import Sheet, describe, listed, twins_finding
+from ml_backend.views.sheet import Sheet, describe, listed, suggested_name, twins_finding
 
 if TYPE_CHECKING:
     from ml_backend.views import DecisionsIn
@@ -119,7 +119,7 @@ class _Adviser:
 
     def _name(self, member: Member) -> Name:
         entity, confirmed, limit = self._entity, self._confirmed, self._model.options.alternatives
-        name = Name(entity.name, entity.confidence, entity.alternatives) if entity else Name()
+        name = suggested_name(entity, confirmed) if entity else Name()
         if member.record_id in self._part_of:
             part, part_confirmed = self._parts[self._part_of[member.record_id]]
             name = Name(part.name, name.confidence, name.overruled(part.name, limit).alternatives)

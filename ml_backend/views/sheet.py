@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from e2l.model import Model
 from e2l.naming import Name
+from e2l.results import Entity
 from ml_backend import controls
 from ml_backend.label_config import Tag
 from ml_backend.layout import Layout
@@ -12,6 +13,7 @@ from ml_backend.offer import Flag, Offer, digest
 from ml_backend.studio import Json
 
 _MOST_LISTED = 4
+_WITHDRAWN_CONFIDENCE = 0.5
 _READ_ONLY = ("alternatives", "findings")
 
 
@@ -82,6 +84,13 @@ def _result(control: Tag | None, key: str, value: Json) -> Json:
         "type": control.kind,
         "value": value,
     }
+
+
+def suggested_name(entity: Entity, confirmed: str | None) -> Name:
+    """The model's name, unless that is a confirmed one which has been withdrawn since."""
+    if entity.confirmed and not confirmed and entity.alternatives:
+        return Name(entity.alternatives[0], _WITHDRAWN_CONFIDENCE, entity.alternatives[1:])
+    return Name(entity.name, entity.confidence, entity.alternatives)
 
 
 def describe(model: Model, entity_id: str) -> str:

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import e2l
 from ml_backend import label_config
 from ml_backend.decisions import settle
 from ml_backend.layout import resolve
@@ -93,6 +94,13 @@ def test_typing_beats_picking_and_a_stale_acceptance_undoes_neither(screen):
     ]
     typed = submit(screen("r3"), "2", pick=["Use 2"], name=["Typed"])
     assert shown(screen("r2", picked, typed, submit(screen("r4"), "3")), "name") == ["Typed"]
+
+
+def test_a_withdrawn_name_is_gone_before_the_retraining(example, example_model):
+    stale = e2l.train(example, names={"101": "Withdrawn"})
+    task = {"id": "r1", "data": {"text": example[0].text, "cluster_id": "101"}}
+    (prediction,) = predict(stale, [task], LAYOUT, lambda keys: {}, "")
+    assert shown(prediction, "name") == [example_model.entity("101").name]
 
 
 def test_a_moved_record_does_not_bring_its_old_name_along(screen):
