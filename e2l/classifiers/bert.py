@@ -1,6 +1,5 @@
 """E2L-Bert: a Hugging Face encoder, fine-tuned with a classification head."""
 
-import math
 from typing import Any
 
 import torch
@@ -16,7 +15,6 @@ from e2l.options import Options
 
 # The paper's authors' settings.
 _RATE, _BATCH, _EPOCHS = 5e-5, 16, 3
-# Three epochs of a small project are too few steps for the new head to learn anything.
 _FEWEST_STEPS = 60
 _MOST_PIECES = 254
 
@@ -40,13 +38,10 @@ class Bert(Neural):
             pieces = tokenizer(words, add_special_tokens=False)["input_ids"] if words else []
             empty = tokenizer("")["input_ids"]
             bert = cls(network, pieces, [empty[:1], empty[1:]])
-            steps = max(math.ceil(corpus.sizes.sum() / _BATCH), 1)
-            bert.learn(
-                corpus,
-                _RATE,
-                _BATCH,
-                options.epochs or max(_EPOCHS, math.ceil(_FEWEST_STEPS / steps)),
+            epochs = options.epochs or neural.enough_epochs(
+                int(corpus.sizes.sum()), _BATCH, _EPOCHS, _FEWEST_STEPS
             )
+            bert.learn(corpus, _RATE, _BATCH, epochs)
         return bert
 
     def frame(self, pieces: Pieces) -> Pieces:

@@ -1,6 +1,5 @@
 """E2L-GloVe: pretrained word vectors, a Bi-LSTM of 100, a dense layer of 64, and a softmax."""
 
-import math
 
 import numpy as np
 import torch
@@ -57,13 +56,10 @@ class Glove(Neural):
                 [[number[word] for word in phrase] for phrase in phrases],
                 False,
             )
-            steps = max(math.ceil(corpus.sizes.sum() / _BATCH), 1)
-            glove.learn(
-                corpus,
-                _RATE,
-                _BATCH,
-                options.epochs or max(_EPOCHS, math.ceil(_FEWEST_STEPS / steps)),
+            epochs = options.epochs or neural.enough_epochs(
+                int(corpus.sizes.sum()), _BATCH, _EPOCHS, _FEWEST_STEPS
             )
+            glove.learn(corpus, _RATE, _BATCH, epochs)
         return glove
 
     def frame(self, pieces: Pieces) -> Pieces:

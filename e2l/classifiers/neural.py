@@ -1,5 +1,6 @@
 """What the neural classifiers share: they read a record as its terms in order."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -40,6 +41,11 @@ def seeded() -> Iterator[None]:
     with torch.random.fork_rng():
         torch.manual_seed(0)
         yield
+
+
+def enough_epochs(inputs: int, batch_size: int, usual: int, fewest_steps: int) -> int:
+    """On little data the usual epochs are too few steps for a new head to learn anything."""
+    return max(usual, math.ceil(fewest_steps / max(math.ceil(inputs / batch_size), 1)))
 
 
 def weights_of(network: torch.nn.Module) -> Arrays:

@@ -40,7 +40,7 @@ class Transformer:
         found = pieces.windows(tokenizer, [each.text for each in examples], words)
         states = np.append(chain.states_of(examples, words, labels), _NO_LABEL)
         per_epoch = math.ceil(len(found) / _BATCH)
-        epochs = settings.epochs or max(_EPOCHS, math.ceil(_FEWEST_STEPS / per_epoch))
+        epochs = settings.epochs or neural.enough_epochs(len(found), _BATCH, _EPOCHS, _FEWEST_STEPS)
         with neural.seeded():
             network = hub.load_with_head(
                 transformers.AutoModelForTokenClassification, name, 1 + 4 * len(labels)
