@@ -1,6 +1,5 @@
 """E2L-GloVe: pretrained word vectors, a Bi-LSTM of 100, a dense layer of 64, and a softmax."""
 
-
 import numpy as np
 import torch
 from torch import nn
