@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from e2l import parts, pipeline
+from e2l.baselines import Baseline
 from e2l.columns import Columns
 from e2l.errors import InputError
 from e2l.options import Options
@@ -53,7 +54,7 @@ def evaluate(
             "No entity of the records has a gold name that is not confirmed already. Check the ids."
         )
     if baseline:
-        rank = parts.load(parts.BASELINES, baseline)
+        rank: Baseline = parts.load(parts.BASELINES, baseline)
         ranked = rank(
             pipeline.build_corpus(rows, given, len(ids), options),
             pipeline.wanted(scored, ids),

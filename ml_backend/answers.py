@@ -2,6 +2,7 @@
 
 import re
 
+from e2l.files.json_rows import deciding_annotation
 from ml_backend import controls
 from ml_backend.label_config import Tag
 from ml_backend.layout import Layout
@@ -31,14 +32,8 @@ class Answers:
 
     @classmethod
     def last(cls, task: Json, layout: Layout) -> "Answers | None":
-        """Ground truth, else the latest annotation. A skip holds the prediction, and is none."""
-        annotations = [
-            each for each in _dicts(task.get("annotations")) if not each.get("was_cancelled")
-        ]
-        annotations.sort(
-            key=lambda each: (bool(each.get("ground_truth")), str(each.get("updated_at")))
-        )
-        return cls(annotations[-1], layout) if annotations else None
+        annotation = deciding_annotation(_dicts(task.get("annotations")))
+        return None if annotation is None else cls(annotation, layout)
 
     def every(self, control: Tag | None) -> list[str]:
         return [

@@ -1,7 +1,7 @@
 """JSON and JSON Lines with an object for each record, and Label Studio's exports."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +47,13 @@ def values(path: Path) -> list[Any]:
     return found[0] if len(found) == 1 and isinstance(found[0], list) else found
 
 
+def deciding_annotation(annotations: Iterable[dict[str, Any]]) -> dict[str, Any] | None:
+    """Ground truth, else the latest annotation. A skip holds the prediction, and is none."""
+    done = [each for each in annotations if not each.get("was_cancelled")]
+    done.sort(key=lambda each: (bool(each.get("ground_truth")), str(each.get("updated_at"))))
+    return done[-1] if done else None
+
+
 def _next_value(text: str, place: int) -> int:
     while place < len(text) and text[place].isspace():
         place += 1
@@ -54,18 +61,15 @@ def _next_value(text: str, place: int) -> int:
 
 
 def _task_row(task: dict[str, Any], landmarks: Collection[str]) -> dict[str, Any]:
-    """A task's data. A cluster id in its last annotation beats the imported one."""
+    """A task's data. A cluster id in its annotation beats the imported one."""
     row = {"id": task.get("id"), **task["data"]}
     if isinstance(row.get("records"), list):
         raise InputError(
             "This is an export of E2L's cluster view. Use `e2l-studio export` to get its records."
         )
     try:
-        annotations = [
-            each for each in task.get("annotations") or () if not each.get("was_cancelled")
-        ]
-        last = sorted(annotations, key=lambda each: str(each.get("updated_at")))[-1:]
-        for result in (result for each in last for result in each["result"]):
+        last = deciding_annotation(task.get("annotations") or ())
+        for result in last["result"] if last is not None else ():
             if columns.matching([result.get("from_name", "")], landmarks):
                 value = next(iter(result["value"].values()))
                 while isinstance(value, list) and value:

@@ -95,10 +95,9 @@ def _spans(item: dict[str, Any]) -> Any:
 def _from_task(task: dict[str, Any]) -> tuple[Any, list[Any] | None]:
     texts = [value for value in task["data"].values() if isinstance(value, str)]
     (text,) = [task["data"]["text"]] if "text" in task["data"] else texts
-    done = [each for each in task.get("annotations") or () if not each.get("was_cancelled")]
-    if not done:
+    last = json_rows.deciding_annotation(task.get("annotations") or ())
+    if last is None:
         return text, None
-    last = max(done, key=lambda each: (bool(each.get("ground_truth")), str(each.get("updated_at"))))
     return text, [each["value"] for each in last["result"] if each.get("type") == "labels"]
 
 

@@ -83,10 +83,14 @@ def test_a_label_studio_export(tmp_path):
             "annotations": [annotation("3", True)],
         },
     ]
+    truth = annotation("4", False) | {"ground_truth": True, "updated_at": "1"}
+    later = annotation("9", False) | {"updated_at": "2"}
+    tasks.append({"id": 7, "data": {"text": "Saw", "cluster_id": 1}, "annotations": [truth, later]})
     (tmp_path / "in.json").write_text(json.dumps(tasks))
     assert read_records(tmp_path / "in.json") == [
         Record("Aero", "2", "5"),
         Record("Pulse", "1", "6"),
+        Record("Saw", "4", "7"),
     ]
 
 
