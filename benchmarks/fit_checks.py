@@ -94,7 +94,7 @@ def planted_merges(clusters: Clusters, near: dict[str, str], rng: random.Random)
     corpus, _, ids = sets.prepare(
         [replace(r, entity_id=key) for key, members in (left | merged).items() for r in members]
     )
-    cuts = list(merges.cuts(corpus, Index.of(corpus), np.ones(len(ids), dtype=bool)))
+    cuts = list(merges.cuts(corpus, Index.of(corpus).background, np.ones(len(ids), dtype=bool)))
     entity = np.concatenate([np.flatnonzero(valid) for _, valid, _ in cuts])
     features = {
         name: np.concatenate([each[name][valid] for _, valid, each in cuts]) for name in cuts[0][2]
@@ -111,7 +111,8 @@ def planted_splits(clusters: Clusters, near: dict[str, str], rng: random.Random)
         shuffled = enumerate(rng.sample(members, len(members)))
         records += [replace(r, entity_id=key + "ab"[place < cut]) for place, r in shuffled]
     corpus, _, ids = sets.prepare(records)
-    first, second, features = splits.neighbours(Index.of(corpus))
+    first, second, features = splits.neighbours(Index.of(corpus), np.arange(len(ids)))
+    features["lead"] = splits.lead(first, second, features["rare_cosine"], len(ids))
     origin = np.array([key[:-1] for key in ids])
     return Choices(np.arange(len(first)), features, origin[first] == origin[second])
 

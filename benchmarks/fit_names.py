@@ -16,7 +16,7 @@ import numpy as np
 
 from benchmarks import sets, synthetic
 from e2l import Options, Record, evidence, naming
-from e2l.naming import candidates, convention
+from e2l.naming import candidates, convention, habits
 from e2l.naming.clues import Clues, gather
 from e2l.naming.runs import Runs
 from e2l.naming.weights import ARRANGEMENT, RUN_SLOTS, WORD_SLOTS, Weights
@@ -58,7 +58,10 @@ def project(records: list[Record], gold: dict[str, str], importance: float) -> P
     corpus, _, ids = sets.prepare(records)
     names = {number: gold[key] for number, key in enumerate(ids) if key in gold}
     votes = np.zeros(len(corpus.cells.key))
-    clues = gather(corpus, evidence.gather(corpus, records, Options()).of_cell, votes)
+    corpus = corpus.within(habits.tally(corpus))
+    relevance = evidence.gather(corpus, records, Options()).of_cell
+    corpus = corpus.within({**corpus.totals, **habits.tally_explained(corpus, relevance)})
+    clues = gather(corpus, relevance, votes)
     return clues, list(candidates.find_runs(clues, np.array(list(names)))), names, importance
 
 
@@ -82,7 +85,9 @@ def main(folder: Path, left_out: list[str]) -> None:
         examples, importance = [], []
         for clues, batches, names, weight in data:
             for runs in batches:
-                found = convention.examples(clues, runs, names, Weights.of(named, len(clues.kinds)))
+                found = convention.examples(
+                    clues, runs, names, Weights.of(named, clues.corpus.term_count)
+                )
                 examples.append(replace(found, features=found.features[:, : len(prior)]))
                 importance.append(weight)
         fitted = iter(convention.fit(examples, prior, np.full(len(prior), VARIANCE), importance))

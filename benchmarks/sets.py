@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from benchmarks import synthetic
-from e2l import Options, Record, pipeline, read_records
+from e2l import Record, read_records
 from e2l.corpus import Corpus
 from e2l.files.read import read_names
+from e2l.shards import undivided
 
 _SYNTHETIC_ENTITIES = 600
 
@@ -48,5 +49,5 @@ def by_entity(records: Iterable[Record]) -> dict[str, list[Record]]:
 
 def prepare(records: Sequence[Record]) -> tuple[Corpus, list[Record], list[str]]:
     """The corpus, and the records and entity ids in its order."""
-    records, ids, given = pipeline.arrange(records)
-    return pipeline.build_corpus(records, given, len(ids), Options()), records, ids
+    plan, shard = undivided(records)
+    return shard.as_corpus("en"), shard.records, plan.ids

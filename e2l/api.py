@@ -3,10 +3,11 @@ from typing import Any
 
 from e2l import pipeline
 from e2l.columns import Columns
-from e2l.model import Model
+from e2l.model import Model, text_digest
 from e2l.options import Options
-from e2l.records import from_any
+from e2l.records import checked, from_any
 from e2l.results import Labelling
+from e2l.steps import Progress, quiet
 
 
 def train(
@@ -17,15 +18,19 @@ def train(
     text_column: str | Sequence[str] = (),
     cluster_column: str | None = None,
     id_column: str | None = None,
-    progress: pipeline.Progress = lambda stage, done: None,
+    progress: Progress = quiet,
 ) -> Model:
     """Name and check the clusters, and keep what it takes to explain further records.
 
     `records` is a data frame, or a list of Records, of dicts or of (text, entity id) pairs.
     `names` holds the names that people confirmed, by entity id.
     """
-    columns = Columns.of(text_column, cluster_column, id_column)
-    return pipeline.run(from_any(records, columns), names or {}, options or Options(), progress)
+    rows = checked(from_any(records, Columns.of(text_column, cluster_column, id_column)))
+    options = options or Options()
+    with pipeline.locally(rows, names or {}, options, progress) as run:
+        labelling, reader = run.labelling(), run.reader.result()
+    digests = {str(row.record_id): text_digest(row.text) for row in rows}
+    return Model(labelling, options, digests, reader)
 
 
 def label(records: Any, options: Options | None = None, **keywords: Any) -> Labelling:

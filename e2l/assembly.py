@@ -1,90 +1,92 @@
-"""From the stages' arrays to the results that users see."""
+"""A shard's last step: from its arrays to the results that users see."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from e2l import groups
-from e2l.checks import Findings
+from e2l.checks import strays
+from e2l.checks.splits import Kinship
 from e2l.corpus import NO_ENTITY
-from e2l.groups import Floats, Ints
+from e2l.groups import Floats
 from e2l.naming import Name
-from e2l.records import Record
-from e2l.results import Entity, Labelling, Member, Part, Span, Term
+from e2l.naming.selection import Claims
+from e2l.options import Options
+from e2l.reader import Reader
+from e2l.results import Entity, Labelling, Member, Part, many
+from e2l.shards import Plan
+from e2l.steps import Drafted, Examined
 from e2l.text.words import fold
 
 
-@dataclass(frozen=True)
-class Naming:
-    """By the entity's number."""
-
-    names: Mapping[int, Name]
-    confirmed: Mapping[int, str]
-    terms: Sequence[tuple[Term, ...]]
-    parts: Mapping[int, tuple[Part, ...]]
-
-
 def assemble(
-    records: Sequence[Record],
-    ids: list[str],
-    given: Ints,
-    spans: Sequence[tuple[Span, ...]],
-    findings: Findings,
-    naming: Naming,
+    examined: Examined,
+    drafted: Drafted,
+    claims: Claims,
+    kinship: Kinship,
+    reader: Reader,
+    plan: Plan,
+    confirmed: Mapping[int, str],
+    options: Options,
 ) -> Labelling:
-    better = [None if each == NO_ENTITY else ids[each] for each in findings.better_entity.tolist()]
-    record_ids = [str(record.record_id) for record in records]
-    members = list(
-        map(
-            Member,
-            record_ids,
-            findings.stray.tolist(),
-            _scores(findings.stray_score),
-            better,
-            spans,
-        )
+    numbers = examined.shard.entities
+    members = _members(examined, kinship, reader, plan.ids, options)
+    unclustered, *records = groups.split(members, examined.shard.given + 1, len(numbers) + 1)
+    composed, nameless = drafted.names.settle(claims), Name()
+    names = [composed.get(place, nameless) for place in range(len(numbers))]
+    parts = [drafted.parts.get(place, ()) for place in range(len(numbers))]
+    merge_scores = _scores(examined.merge_score)
+    confidences = []
+    for place, number in enumerate(numbers):
+        doubt = 0.0
+        if number in confirmed:
+            names[place] = names[place].overruled(confirmed[number], options.alternatives)
+        elif parts[place] and (score := merge_scores[place]):
+            doubt = score * _misnamed_share(names[place], parts[place], len(records[place]))
+        confidences.append(round(names[place].confidence * (1 - doubt), 4))
+    own = slice(*np.searchsorted(kinship.entity, [numbers.start, numbers.stop]))
+    twins = [plan.ids[number] for number in kinship.twin[own].tolist()]
+    entities = many(
+        Entity,
+        entity_id=plan.ids[numbers.start : numbers.stop],
+        size=list(map(len, records)),
+        name=[name.text for name in names],
+        confidence=confidences,
+        confirmed=[number in confirmed for number in numbers],
+        alternatives=[name.alternatives for name in names],
+        terms=examined.terms,
+        merged=list(map(bool, parts)),
+        merge_score=merge_scores,
+        parts=parts,
+        same_as=groups.split(twins, kinship.entity[own] - numbers.start, len(numbers)),
+        records=records,
     )
-    unclustered, *by_entity = groups.split(members, given + 1, len(ids) + 1)
-    same_as = _same_as(findings.twins, ids)
-    entities = []
-    for number, merge_score in enumerate(_scores(findings.partition.score)):
-        name, parts = naming.names.get(number, Name()), naming.parts.get(number, ())
-        confirmed, size = number in naming.confirmed, len(by_entity[number])
-        doubt = (
-            merge_score * _misnamed_share(name, parts, size)
-            if merge_score and parts and not confirmed
-            else 0
-        )
-        entities.append(
-            Entity(
-                entity_id=ids[number],
-                size=size,
-                name=name.text,
-                confidence=round(name.confidence * (1 - doubt), 4),
-                confirmed=confirmed,
-                alternatives=name.alternatives,
-                terms=naming.terms[number],
-                merged=bool(parts),
-                merge_score=merge_score,
-                parts=parts,
-                same_as=same_as[number],
-                records=by_entity[number],
-            )
-        )
     return Labelling(tuple(entities), unclustered)
+
+
+def _members(
+    examined: Examined, kinship: Kinship, reader: Reader, ids: Sequence[str], options: Options
+) -> list[Member]:
+    shard, entity, better = examined.shard, examined.corpus.entity, examined.placement.better_entity
+    wrong = entity != shard.given
+    score = np.where(wrong, 1, examined.placement.stray_score)
+    # Fitting the other half of a wrong split better does not make a record a stray.
+    kin = kinship.family[better] == kinship.family[shard.in_project(shard.given)]
+    # A record outside the clusters shows its evidence for the entity that it resembles.
+    resembled = np.where(entity == NO_ENTITY, better, NO_ENTITY)
+    return many(
+        Member,
+        record_id=[record.record_id for record in shard.records],
+        stray=(wrong | (score > strays.FLAG_ABOVE) & ~kin).tolist(),
+        stray_score=_scores(score),
+        better_entity=[None if each == NO_ENTITY else ids[each] for each in better.tolist()],
+        spans=examined.evidence.spans(reader.classifiers, resembled, options),
+    )
 
 
 def _misnamed_share(name: Name, parts: Sequence[Part], size: int) -> float:
     named = sum(len(part.record_ids) for part in parts if fold(part.name) == fold(name.text))
     return 1 - max(named, len(parts[0].record_ids)) / size
-
-
-def _same_as(twins: tuple[Ints, Ints], ids: list[str]) -> list[tuple[str, ...]]:
-    entity, other = groups.unpair(
-        np.sort([groups.pair(*twins), groups.pair(*twins[::-1])], axis=None)
-    )
-    return groups.split([ids[number] for number in other.tolist()], entity, len(ids))
 
 
 def _scores(values: Floats) -> list[float | None]:

@@ -1,15 +1,18 @@
 """Tokenised records, their clusters, and the counts that every later stage reads."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from e2l import groups
-from e2l.groups import Bools, Floats, Ints
-from e2l.text.stop_words import are_stop_words
-from e2l.text.tokens import Tokens, Vocabulary, learn_tokens
+from e2l.groups import Bools, Distinct, Floats, Ints
+from e2l.tallies import Tallies, Tally
+from e2l.text.lexicon import learn_tokens
+from e2l.text.terms import Terms
+from e2l.text.tokens import Tokens
 
 NO_ENTITY = -1
 
@@ -25,10 +28,9 @@ class Bags:
 
     @classmethod
     def of(cls, tokens: Tokens) -> "Bags":
-        keys, of_token = np.unique(groups.pair(tokens.record, tokens.term), return_inverse=True)
-        first_token = np.zeros(len(keys), dtype=np.int64)
-        first_token[of_token[::-1]] = np.arange(len(of_token))[::-1]
-        return cls(*groups.unpair(keys), of_token, first_token)
+        same = Distinct.of(tokens.record, tokens.term)
+        first = same.example
+        return cls(tokens.record[first], tokens.term[first], same.number, first)
 
 
 @dataclass(frozen=True)
@@ -45,13 +47,14 @@ class Cells:
     """The cell of each bag entry; -1 for a record outside the clusters."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Corpus:
+    """Whole entities: a project's, or some of them. Terms and entities are numbered from 0."""
+
     texts: Sequence[str]
     tokens: Tokens
     bags: Bags
-    vocabulary: Vocabulary
-    is_stop: Bools
+    terms: Terms
     entity: Ints
     """The number of each record's entity, or NO_ENTITY."""
     entity_count: int
@@ -60,16 +63,91 @@ class Corpus:
     def build(
         cls, texts: Sequence[str], entity: Ints, entity_count: int, language: str
     ) -> "Corpus":
-        tokens, vocabulary = learn_tokens(texts)
-        is_stop = are_stop_words(vocabulary.terms, language)
-        return cls(texts, tokens, Bags.of(tokens), vocabulary, is_stop, entity, entity_count)
+        tokens, lexicon = learn_tokens(texts, language)
+        return cls.whole(texts, tokens, lexicon.terms, entity, entity_count)
+
+    @classmethod
+    def whole(
+        cls, texts: Sequence[str], tokens: Tokens, terms: Terms, entity: Ints, entity_count: int
+    ) -> "Corpus":
+        return cls(texts, tokens, Bags.of(tokens), terms, entity, entity_count)
+
+    @classmethod
+    def part(
+        cls, texts: Sequence[str], tokens: Tokens, terms: Terms, entity: Ints, entity_count: int
+    ) -> "Corpus":
+        """Keeps only the project's `terms` that it uses, so its cost follows its own size."""
+        used = Distinct.of(tokens.term)
+        own, tokens = terms[tokens.term[used.example]], replace(tokens, term=used.number)
+        return cls.whole(texts, tokens, own, entity, entity_count)
+
+    def only(self, entities: Ints) -> tuple["Corpus", Ints]:
+        """The corpus of some entities, given in order; and its records' numbers in this one."""
+        entity = groups.find(entities, self.entity)
+        kept = np.flatnonzero(entity >= 0)
+        record, token = groups.members(self.tokens.record, kept)
+        texts, tokens = [self.texts[n] for n in kept.tolist()], self.tokens[token]
+        tokens = replace(tokens, record=record)
+        return Corpus.part(texts, tokens, self.terms, entity[kept], len(entities)), kept
 
     def regrouped(self, entity: Ints, entity_count: int) -> "Corpus":
         return replace(self, entity=entity, entity_count=entity_count)
 
+    def within(self, totals: Tallies) -> "Corpus":
+        """The same corpus, as a part of the project that has these sums at its keys."""
+        placed = copy(self)
+        placed.totals = totals
+        return placed
+
+    @cached_property
+    def totals(self) -> Tallies:
+        """Its own tallies, unless it is `within` a project."""
+        return self.tally()
+
+    def tally(self) -> Tallies:
+        cells, count, (spelling, same) = self.cells, self.term_count, self._spellings
+        return {
+            "sizes": Tally(
+                np.zeros(1, dtype=np.int64),
+                {
+                    "entities": np.array([self.entity_count], dtype=float),
+                    "records": np.array([self.sizes.sum()], dtype=float),
+                },
+            ),
+            "terms": Tally(
+                self.terms.number,
+                {
+                    "records": groups.total(cells.term, cells.count, count),
+                    "entities": np.bincount(cells.term, minlength=count).astype(float),
+                },
+            ),
+            "spellings": Tally(spelling, {"tokens": same.count.astype(float)}),
+        }
+
+    @property
+    def project_entities(self) -> float:
+        return self.totals["sizes"].overall["entities"]
+
+    @property
+    def project_records(self) -> float:
+        """Those in a cluster."""
+        return self.totals["sizes"].overall["records"]
+
+    @property
+    def records_with_term(self) -> Floats:
+        return self.totals["terms"]["records"]
+
+    @property
+    def entities_with_term(self) -> Floats:
+        return self.totals["terms"]["entities"]
+
     @property
     def term_count(self) -> int:
-        return len(self.vocabulary.terms)
+        return len(self.terms)
+
+    @property
+    def is_stop(self) -> Bools:
+        return self.terms.is_stop
 
     @cached_property
     def sizes(self) -> Ints:
@@ -78,11 +156,10 @@ class Corpus:
     @cached_property
     def copies(self) -> Ints:
         """How many records of the same entity have the same terms, this one included."""
-        noise = np.random.default_rng(0).integers(2**31, size=self.term_count)
+        noise = (self.terms.hash + 2**29) ** 2 % 4_294_967_291  # plain hashes would add up alike
         digest = groups.total(self.bags.record, noise[self.bags.term], len(self.texts))
-        keys = groups.pair(self.entity + 1, digest.astype(np.int64) % 2**32)
-        _, same, counts = np.unique(keys, return_inverse=True, return_counts=True)
-        return counts[same]
+        same = Distinct.of(self.entity, digest.astype(np.int64) % 2**32)
+        return same.count[same.number]
 
     @cached_property
     def distinct_sizes(self) -> Floats:
@@ -93,49 +170,38 @@ class Corpus:
     @cached_property
     def cells(self) -> Cells:
         entity = self.entity[self.bags.record]
-        clustered = entity != NO_ENTITY
-        key, inverse, count = np.unique(
-            groups.pair(entity, self.bags.term)[clustered], return_inverse=True, return_counts=True
-        )
+        clustered = np.flatnonzero(entity != NO_ENTITY)
+        same = Distinct.of(entity[clustered], self.bags.term[clustered])
         of_entry = np.full(len(entity), -1)
-        of_entry[clustered] = inverse
-        cell_entity, term = groups.unpair(key)
-        return Cells(key, cell_entity, term, count, count / self.sizes[cell_entity], of_entry)
+        of_entry[clustered] = same.number
+        entity, term = entity[clustered[same.example]], self.bags.term[clustered[same.example]]
+        support = same.count / self.sizes[entity]
+        return Cells(groups.pair(entity, term), entity, term, same.count, support, of_entry)
 
     @cached_property
     def cell_of_token(self) -> Ints:
         return self.cells.of_entry[self.bags.of_token]
 
-    @cached_property
+    @property
     def entry_support(self) -> Floats:
         return np.append(self.cells.support, 0)[self.cells.of_entry]
 
     @cached_property
     def spellings(self) -> list[str]:
         """Each term as it is most often written; nothing for a word that was always joined."""
-        spelling = self.tokens.spelling
-        token = groups.best(self.tokens.term, np.bincount(spelling)[spelling], self.term_count)
+        same = self._spellings[1]
+        token = groups.best(self.tokens.term, same.count[same.number], self.term_count)
         quoted = iter(self.quote(token[token >= 0], token[token >= 0]))
         return [next(quoted) if found else "" for found in token >= 0]
 
     @cached_property
-    def records_with_term(self) -> Floats:
-        return groups.total(self.cells.term, self.cells.count, self.term_count)
-
-    @cached_property
-    def entities_with_term(self) -> Ints:
-        return np.bincount(self.cells.term, minlength=self.term_count)
-
-    @cached_property
     def familiarity(self) -> Floats:
-        """How well attested each token's spelling is: in its entity, then in the corpus."""
-        spelling = self.tokens.spelling
-        keys = groups.pair(self.cell_of_token + 1, spelling)
-        _, same, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        """How well attested each token's spelling is: in its entity, then in the project."""
+        spelling = self._spellings[1].number
+        own = Distinct.of(self.cell_of_token, spelling)
+        anywhere = np.log(self.totals["spellings"]["tokens"])[spelling]
         # Sites that strip punctuation turn E-M5 into E M5, so a spaced spelling loses a near tie.
-        return (
-            np.log(counts[same]) + np.log(np.bincount(spelling)[spelling]) / 10 - spelling % 2 / 4
-        )
+        return np.log(own.count)[own.number] + anywhere / 10 - (self.tokens.spelling & 1) / 4
 
     @cached_property
     def best_token(self) -> Ints:
@@ -144,10 +210,16 @@ class Corpus:
 
     def quote(self, first: Ints, last: Ints) -> list[str]:
         """The raw text from each first token to its last."""
-        tokens = self.tokens
+        tokens, texts = self.tokens, self.texts
         places = (
             tokens.record[first].tolist(),
             tokens.start[first].tolist(),
             tokens.end[last].tolist(),
         )
-        return [self.texts[record][start:end] for record, start, end in zip(*places, strict=True)]
+        return [texts[record][start:end] for record, start, end in zip(*places, strict=True)]
+
+    @cached_property
+    def _spellings(self) -> tuple[Ints, Distinct]:
+        term, spelling = self.tokens.term, self.tokens.spelling
+        same = Distinct.of(term, spelling)
+        return groups.pair(self.terms.number[term[same.example]], spelling[same.example]), same

@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from e2l import parts, pipeline
+from e2l import parts
+from e2l.api import label
 from e2l.baselines import Baseline
 from e2l.columns import Columns
 from e2l.errors import InputError
 from e2l.options import Options
 from e2l.records import checked, from_any
 from e2l.results import Term
+from e2l.shards import undivided
+from e2l.steps import Progress, quiet
 from e2l.text.words import WORD, fold
 
 DEEPEST = 10
@@ -41,13 +44,15 @@ def evaluate(
     *,
     baseline: str | None = None,
     names: Mapping[str, str] | None = None,
-    progress: pipeline.Progress = lambda stage, done: None,
+    progress: Progress = quiet,
 ) -> Evaluation:
     """Score E2L, or a baseline, on the entities with a `gold` name that is not among `names`."""
     options, names = options or Options(), names or {}
-    rows, ids, given = pipeline.arrange(checked(from_any(records, Columns())))
+    plan, shard = undivided(checked(from_any(records, Columns())))
     scored = [
-        key for key in options.entities or ids if _words(gold.get(key, "")) and key not in names
+        key
+        for key in options.entities or plan.ids
+        if _words(gold.get(key, "")) and key not in names
     ]
     if not scored:
         raise InputError(
@@ -56,19 +61,19 @@ def evaluate(
     if baseline:
         rank: Baseline = parts.load(parts.BASELINES, baseline)
         ranked = rank(
-            pipeline.build_corpus(rows, given, len(ids), options),
-            pipeline.wanted(scored, ids),
+            shard.as_corpus(options.language),
+            plan.wanted(scored),
             options,
         )
-        terms = dict(zip(ids, ranked, strict=True))
+        terms = dict(zip(plan.ids, ranked, strict=True))
         found = [
             (" ".join(term.text for term in terms[key][: options.k]), terms[key], gold[key])
             for key in scored
         ]
     else:
-        entities = pipeline.run(
-            rows, names, replace(options, entities=tuple(scored)), progress
-        ).labelling.entities
+        entities = label(
+            shard.records, replace(options, entities=tuple(scored)), names=names, progress=progress
+        ).entities
         found = [(each.name, each.terms, gold[each.entity_id]) for each in entities]
     return measure(found)
 

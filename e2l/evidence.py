@@ -14,8 +14,7 @@ from e2l.options import Options
 from e2l.records import Record
 from e2l.results import Span
 from e2l.text.chunks import chunk
-from e2l.text.stop_words import are_stop_words
-from e2l.text.tokens import Vocabulary
+from e2l.text.terms import Terms
 
 _RIVALS = 5
 
@@ -28,20 +27,25 @@ class Evidence:
     of_entry: Floats
     of_cell: Floats
 
-    def spans(self, further: Ints, options: Options) -> list[tuple[Span, ...]]:
-        """Each record's spans. `further` gives an entity for records that were not explained."""
-        corpus, bags = self.corpus, self.corpus.bags
-        more = weigh(
-            self.classifiers,
-            options,
-            bags,
-            corpus.is_stop[bags.term],
-            corpus.entry_support,
-            further,
-        )
-        return relevance.spans(
-            corpus.tokens, (self.of_entry + more)[bags.of_token], len(corpus.texts)
-        )
+    def spans(
+        self, classifiers: Sequence[Classifier], further: Ints, options: Options
+    ) -> list[tuple[Span, ...]]:
+        """Each record's spans.
+
+        `further` gives an entity for records that were not explained. It may be in any shard, so
+        it and the `classifiers` are the project's.
+        """
+        corpus, bags, of_entry = self.corpus, self.corpus.bags, self.of_entry
+        if (further != NO_ENTITY).any():
+            of_entry = of_entry + weigh(
+                classifiers,
+                options,
+                replace(bags, term=corpus.terms.number[bags.term]),
+                corpus.is_stop[bags.term],
+                corpus.entry_support,
+                further,
+            )
+        return relevance.spans(corpus.tokens, of_entry[bags.of_token], len(corpus.texts))
 
     def of_words(self, words: Corpus) -> Floats:
         """The relevance of each cell of the corpus in words: a word has that of its chunk."""
@@ -162,9 +166,5 @@ def in_tokens(words: Corpus, options: Options) -> Corpus:
         words.texts, words.tokens, words.is_stop[words.tokens.term], options.parser
     )
     return replace(
-        words,
-        tokens=tokens,
-        bags=Bags.of(tokens),
-        vocabulary=Vocabulary(terms),
-        is_stop=are_stop_words(terms, options.language),
+        words, tokens=tokens, bags=Bags.of(tokens), terms=Terms.of(terms, options.language)
     )

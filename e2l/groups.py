@@ -1,7 +1,9 @@
 """Operations on flat arrays whose items belong to numbered groups."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import dataclass
+from itertools import count
 from typing import Any, TypeVar
 
 import numpy as np
@@ -47,18 +49,56 @@ def rank(sorted_group: Ints) -> Ints:
     return places - np.maximum.accumulate(np.where(is_first, places, 0))
 
 
+def order(first: Ints, second: Ints) -> Ints:
+    """Indices by `first`, then by `second`, which is not negative. Equals keep their order."""
+    if not len(first):
+        return first
+    keys = (first - first.min()) * (int(second.max()) + 1) + second
+    index_bits = len(keys).bit_length()
+    if int(keys.max()).bit_length() + index_bits > 64:
+        return np.argsort(keys, kind="stable")
+    # NumPy sorts plain numbers several times faster than it finds their order.
+    packed = ((keys << index_bits) | np.arange(len(keys))).view(np.uint64)
+    packed.sort()
+    return packed.view(np.int64) & ((1 << index_bits) - 1)
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """The distinct values, or pairs of values, of some items, in sorted order."""
+
+    number: Ints
+    """Which of them each item has."""
+    example: Ints
+    """The first item that has each."""
+    count: Ints
+
+    @classmethod
+    def of(cls, first: Ints, second: Ints | None = None) -> "Distinct":
+        second = np.zeros_like(first) if second is None else second
+        ordered = order(first, second)
+        keys = pair(first, second)[ordered]
+        is_new = np.ones(len(keys), dtype=bool)
+        is_new[1:] = keys[1:] != keys[:-1]
+        starts, number = np.flatnonzero(is_new), np.empty_like(ordered)
+        number[ordered] = np.cumsum(is_new) - 1
+        return cls(number, ordered[starts], np.diff(starts, append=len(keys)))
+
+    def __len__(self) -> int:
+        return len(self.example)
+
+
 def descending(group: Ints, values: Floats | Ints) -> Ints:
     """Indices by group, then from the largest value down. Equal values keep their order."""
-    # A float's bits sort like the float once the negative ones are flipped, so that one
-    # integer sort does the work of a much slower two-key sort.
-    bits = (np.float32(0) - values.astype(np.float32)).view(np.int32).astype(np.int64)
-    return np.argsort((group << 32) + (bits ^ ((bits >> 31) & 0x7FFFFFFF)), kind="stable")
+    # A float's bits sort like the float once the negative ones are flipped.
+    bits = (np.float32(0) - values.astype(np.float32)).view(np.int32)
+    return order(group, (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64) + 2**31)
 
 
 def top(group: Ints, values: Floats | Ints, limit: int) -> Ints:
     """Indices of each group's `limit` largest values, by group and best first."""
-    order = descending(group, values)
-    return order[rank(group[order]) < limit]
+    ranked = descending(group, values)
+    return ranked[rank(group[ranked]) < limit]
 
 
 def expand(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
@@ -76,8 +116,13 @@ def find(sorted_keys: Ints, wanted: Ints) -> Ints:
     return np.where(sorted_keys[index] == wanted, index, -1)
 
 
+def take(values: NDArray[Any], index: Ints, missing: float) -> NDArray[Any]:
+    """`values[index]`, with `missing` for -1, at a cost that follows the index alone."""
+    return np.where(index >= 0, values[index] if len(values) else missing, missing)
+
+
 def pair(first: Ints, second: Ints) -> Ints:
-    """One sortable key for two numbers below 2**31."""
+    """One sortable key for a number below 2**31 and one below 2**32."""
     return (first << 32) | second
 
 
@@ -87,7 +132,7 @@ def unpair(keys: Ints) -> tuple[Ints, Ints]:
 
 def split(items: list[Item], sorted_group: Ints, count: int) -> list[tuple[Item, ...]]:
     edges = bounds(sorted_group, count).tolist()
-    return [tuple(items[start:stop]) for start, stop in pairwise(edges)]
+    return list(map(tuple(items).__getitem__, map(slice, edges, edges[1:])))
 
 
 def distinct(keys: Ints) -> Ints:
@@ -97,7 +142,7 @@ def distinct(keys: Ints) -> Ints:
 
 def number(items: Sequence[Item]) -> tuple[Ints, list[Item]]:
     """Number the items by first appearance: each item's number, and the item of each number."""
-    index = {item: place for place, item in enumerate(dict.fromkeys(items))}
+    index: dict[Item, int] = defaultdict(count().__next__)
     return np.fromiter(map(index.__getitem__, items), np.int64, len(items)), list(index)
 
 
@@ -112,3 +157,9 @@ def members(sorted_group: Ints, wanted: Ints) -> tuple[Ints, Ints]:
     """The items of each wanted group, as (index into `wanted`, index of the item)."""
     edges = bounds(sorted_group, int(wanted.max(initial=0)) + 1)
     return expand(edges[wanted], edges[wanted + 1])
+
+
+def concatenate(tables: Sequence[Item]) -> Item:
+    """Join dataclasses whose fields are all arrays."""
+    columns = zip(*(vars(each).values() for each in tables), strict=True)
+    return type(tables[0])(*map(np.concatenate, columns))

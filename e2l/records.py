@@ -4,19 +4,23 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 from e2l.columns import Columns
 from e2l.errors import InputError
 from e2l.files.table import Table
+from e2l.results import many
 
 LONGEST_TEXT = 100_000
+_TEXT_FIELDS = "text", "entity_id", "record_id"
+_FEEDBACK_FIELDS = "wrong", "marked", "unmarked"
 _WHOLE_DECIMAL = re.compile(r"-?\d+[.,]0+")
 _TRUE_DECIMAL = re.compile(r"-?\d+[.,]\d*[1-9]\d*")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Record:
     """A record, and what a person has said about it."""
 
@@ -83,35 +87,43 @@ def from_any(source: Any, columns: Columns) -> list[Record]:
     )
 
 
-def cleaned(records: Sequence[Record]) -> list[Record]:
+def cleaned(records: Sequence[Record], first_number: int = 1) -> list[Record]:
     """The records with their text and ids as strings, and numbered where they have no id."""
-    result = []
-    for position, record in enumerate(records, 1):
-        text, entity_id = as_text(record.text), as_text(record.entity_id) or None
-        record_id = as_text(record.record_id) or str(position)
-        if len(text) > LONGEST_TEXT:
-            raise InputError(
-                f"Record {record_id!r} is longer than {LONGEST_TEXT:,} characters. "
-                "Use a shorter column, such as the title, as the text."
-            )
-        clean = (text, entity_id, record_id) == (record.text, record.entity_id, record.record_id)
-        result.append(
-            record
-            if clean
-            else replace(record, text=text, entity_id=entity_id, record_id=record_id)
+    given = {name: list(map(attrgetter(name), records)) for name in _TEXT_FIELDS}
+    texts, entity_ids, record_ids = map(_as_texts, given.values())
+    clean: dict[str, Sequence[object]] = {
+        "text": texts,
+        "entity_id": [key or None for key in entity_ids],
+        "record_id": [key or str(number) for number, key in enumerate(record_ids, first_number)],
+    }
+    if max(map(len, texts), default=0) > LONGEST_TEXT:
+        raise InputError(
+            f"Record {clean['record_id'][texts.index(max(texts, key=len))]!r} is longer than "
+            f"{LONGEST_TEXT:,} characters. Use a shorter column, such as the title, as the text."
         )
-    return result
+    if clean == given:
+        return list(records)
+    said = {name: list(map(attrgetter(name), records)) for name in _FEEDBACK_FIELDS}
+    return many(Record, **clean, **said)
 
 
 def checked(records: Sequence[Record]) -> list[Record]:
     result = cleaned(records)
-    for key, count in Counter(record.record_id for record in result).most_common(1):
-        if count > 1:
-            raise InputError(
-                f"{count} records have the id {key!r}. Choose a column of unique ids with "
-                "--id-column (id_column in Python), or remove the column to have the rows numbered."
-            )
+    require_unique([record.record_id for record in result])
     return result
+
+
+def require_unique(ids: Sequence[str | None]) -> None:
+    if len(set(ids)) < len(ids):
+        ((key, count),) = Counter(ids).most_common(1)
+        raise InputError(
+            f"{count} records have the id {key!r}. Choose a column of unique ids with "
+            "--id-column (id_column in Python), or remove the column to have the rows numbered."
+        )
+
+
+def _as_texts(values: Iterable[object]) -> list[str]:
+    return [each if type(each) is str and each.isascii() else as_text(each) for each in values]
 
 
 def _from_frame(source: Any, columns: Columns) -> list[Record]:

@@ -7,7 +7,7 @@ import numpy as np
 from e2l import groups
 from e2l.corpus import NO_ENTITY, Bags, Corpus
 from e2l.groups import Bools, Floats, Ints
-from e2l.results import Span, Term
+from e2l.results import Span, Term, many
 from e2l.sampling import sample_size
 from e2l.text.tokens import Tokens
 from e2l.text.words import Gap
@@ -75,7 +75,7 @@ def ranked_terms(corpus: Corpus, relevance: Floats, count: int) -> list[tuple[Te
     cell = groups.top(corpus.cells.entity, relevance, count)
     cell = cell[relevance[cell] > 0]
     token = corpus.best_token[cell]
-    terms = list(map(Term, corpus.quote(token, token), np.round(relevance[cell], 4).tolist()))
+    terms = many(Term, text=corpus.quote(token, token), score=np.round(relevance[cell], 4).tolist())
     return groups.split(terms, corpus.cells.entity[cell], corpus.entity_count)
 
 
@@ -89,5 +89,10 @@ def spans(tokens: Tokens, relevance: Floats, record_count: int) -> list[tuple[Sp
     record = tokens.record[first]
     weight = np.add.reduceat(relevance, first)
     score = np.round(weight / groups.total(record, weight, record_count)[record], 3)
-    found = list(map(Span, tokens.start[first].tolist(), tokens.end[last].tolist(), score.tolist()))
+    found = many(
+        Span,
+        start=tokens.start[first].tolist(),
+        end=tokens.end[last].tolist(),
+        score=score.tolist(),
+    )
     return groups.split(found, record, record_count)

@@ -1,9 +1,23 @@
 """What E2L returns. The field names are those of the JSON output."""
 
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
+from typing import TypeVar
+
+Frozen = TypeVar("Frozen")
 
 
-@dataclass(frozen=True)
+def many(kind: type[Frozen], **columns: Sequence[object]) -> list[Frozen]:
+    """Instances from a column for each field, in a third of the time that `__init__` takes."""
+    made = list(map(object.__new__, repeat(kind, max(map(len, columns.values())))))
+    for name, values in columns.items():
+        deque(map(getattr(kind, name).__set__, made, values), maxlen=0)
+    return made
+
+
+@dataclass(frozen=True, slots=True)
 class Span:
     """Evidence in a record: `text[start:end]`, and its share of the record's relevance."""
 
@@ -12,7 +26,7 @@ class Span:
     score: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Term:
     """One of the paper's candidate labels, with its relevance summed over the entity."""
 
@@ -20,7 +34,7 @@ class Term:
     score: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Member:
     """A record's findings. A `stray_score` of None means that there is too little to judge by."""
 
@@ -31,7 +45,7 @@ class Member:
     spans: tuple[Span, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Part:
     """One of the entities that a wrongly merged cluster seems to hold."""
 
@@ -39,7 +53,7 @@ class Part:
     record_ids: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entity:
     """A cluster's name and findings. A `merge_score` of None means too small to judge."""
 
@@ -66,7 +80,7 @@ class Entity:
         return not self.flagged, self.confidence
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Suggestion:
     """The entity that a record came with, or else the likeliest one, or None; and its findings."""
 
@@ -74,12 +88,19 @@ class Suggestion:
     member: Member
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Labelling:
     """Every input record once: under the entity that it came with, or in `unclustered`."""
 
     entities: tuple[Entity, ...]
     unclustered: tuple[Member, ...]
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Labelling"]) -> "Labelling":
+        return cls(
+            tuple(chain.from_iterable(piece.entities for piece in pieces)),
+            tuple(chain.from_iterable(piece.unclustered for piece in pieces)),
+        )
 
     @property
     def totals(self) -> dict[str, int]:

@@ -3,12 +3,14 @@
 import numpy as np
 
 from e2l import groups
-from e2l.checks.rivals import Index
+from e2l.checks.rivals import Background
 from e2l.checks.weights import Features
 from e2l.groups import Floats, Ints
 
 
-def contrast(index: Index, pair: Ints, term: Ints, counts: Floats, sizes: Floats) -> Features:
+def contrast(
+    background: Background, pair: Ints, term: Ints, counts: Floats, sizes: Floats
+) -> Features:
     """Compare pairs of groups. `counts` (2 x terms) and `sizes` (2 x pairs) have a row a side."""
     pairs = sizes.shape[1]
     size = sizes[:, pair]
@@ -17,8 +19,8 @@ def contrast(index: Index, pair: Ints, term: Ints, counts: Floats, sizes: Floats
     # support it does not make a small side look tight.
     within = (counts * (counts - 1) + support / 2) / (size * (size - 1) + 1)
     between = support[0] * support[1]
-    precision = counts.sum(axis=0) / index.records_with_term[term]
-    rarity = index.rarity[term]
+    precision = counts.sum(axis=0) / background.records_with_term[term]
+    rarity = background.rarity[term]
 
     def total(values: Floats) -> Floats:
         return groups.total(pair, values, pairs)
@@ -58,4 +60,4 @@ def contrast(index: Index, pair: Ints, term: Ints, counts: Floats, sizes: Floats
         features[f"sure_{name}"] = features[name] ** 2 * np.log(sizes.min(axis=0))
     features["sure_gap"] = features["cohesive_gap"] * np.log(sizes.min(axis=0))
     scaled = "bias", "rare_cosine", "rare_weaker_mark", "own_shared_mark", "weaker_exclusive"
-    return features | index.by_agreement(features, *scaled)
+    return features | background.by_agreement(features, *scaled)

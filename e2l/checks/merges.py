@@ -4,14 +4,13 @@ The classifier learns a merged cluster as one class, so the evidence has to come
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
 from e2l import groups
 from e2l.checks.contrast import contrast
-from e2l.checks.rivals import Index
+from e2l.checks.rivals import Background
 from e2l.checks.weights import Features, log_odds
 from e2l.corpus import NO_ENTITY, Corpus
 from e2l.groups import Bools, Floats, Ints
@@ -24,21 +23,17 @@ FLAG_ABOVE = 0.35
 _MOST_ROUNDS = 6
 
 
-@dataclass(frozen=True)
-class Partition:
-    score: Floats
+def scores(corpus: Corpus, background: Background) -> Floats:
     """Each entity's chance of being merged; NaN if it is too small to tell."""
-    parts: Corpus
-    """The corpus with each flagged entity cut into its parts."""
-    entity_of_part: Ints
+    return _best_cuts(corpus, background, np.ones(corpus.entity_count, dtype=bool))[0]
 
 
-def partition(corpus: Corpus, index: Index) -> Partition:
+def partition(corpus: Corpus, background: Background) -> tuple[Corpus, Ints]:
+    """The corpus with each merged entity cut into its parts, and the entity of each part."""
     entity_of_part = np.arange(corpus.entity_count)
     suspect = np.ones(corpus.entity_count, dtype=bool)
-    score, side = _best_cuts(corpus, index, suspect)
-    chance = score
     for _ in range(_MOST_ROUNDS):
+        chance, side = _best_cuts(corpus, background, suspect)
         flagged = np.flatnonzero(chance > FLAG_ABOVE)
         if not len(flagged):
             break
@@ -48,32 +43,35 @@ def partition(corpus: Corpus, index: Index) -> Partition:
         corpus = corpus.regrouped(entity, count + len(flagged))
         entity_of_part = np.append(entity_of_part, entity_of_part[flagged])
         suspect = np.append(chance > FLAG_ABOVE, np.ones(len(flagged), dtype=bool))
-        chance, side = _best_cuts(corpus, Index.of(corpus), suspect)
-    return Partition(score, corpus, entity_of_part)
+    return corpus, entity_of_part
 
 
-def _best_cuts(corpus: Corpus, index: Index, suspect: Bools) -> tuple[Floats, Bools]:
+def _best_cuts(corpus: Corpus, background: Background, suspect: Bools) -> tuple[Floats, Bools]:
     """Each entity's chance of being merged (NaN if too small), and each record's side."""
     score = np.zeros(corpus.entity_count)
     side = np.zeros(len(corpus.texts), dtype=bool)
-    for cut, valid, features in cuts(corpus, index, suspect):
+    for cut, valid, features in cuts(corpus, background, suspect):
         chance = expit(log_odds("merges", features)) * valid
         side = np.where(np.append(chance > score, False)[corpus.entity], cut, side)
         score = np.maximum(score, chance)
     return np.where(corpus.sizes >= 2 * SMALLEST_PART, score, np.nan), side
 
 
-def cuts(corpus: Corpus, index: Index, suspect: Bools) -> Iterator[tuple[Bools, Bools, Features]]:
+def cuts(
+    corpus: Corpus, background: Background, suspect: Bools
+) -> Iterator[tuple[Bools, Bools, Features]]:
     """Ways to cut each suspect in two: each record's side, which cuts count, their features."""
     cells, entities = corpus.cells, corpus.entity_count
+    background = background[corpus.terms.number]
     large = np.append(suspect & (corpus.sizes >= 2 * SMALLEST_PART), False)
     entries = np.flatnonzero(large[corpus.entity[corpus.bags.record]])
     record = corpus.bags.record[entries]
-    used, cell = np.unique(cells.of_entry[entries], return_inverse=True)
+    is_used = large[cells.entity]
+    used, cell = np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[cells.of_entry[entries]]
     owner, term, count = cells.entity[used], cells.term[used], cells.count[used]
     member = np.flatnonzero(corpus.entity != NO_ENTITY)
-    support, precision = cells.support[used], index.precision[used]
-    weight = precision * index.rarity[term] * (count > 1)
+    support, precision = cells.support[used], count / background.records_with_term[term]
+    weight = precision * background.rarity[term] * (count > 1)
 
     def tally(side: Bools) -> tuple[Floats, Floats]:
         counts = groups.total(cell, side[record], len(used))
@@ -95,7 +93,7 @@ def cuts(corpus: Corpus, index: Index, suspect: Bools) -> Iterator[tuple[Bools, 
             counts, sizes = tally(side)
             shares = counts / np.maximum(sizes, 1)[:, owner]
         valid = sizes.min(axis=0) >= np.maximum(SMALLEST_PART, _LEAST_SHARE * corpus.sizes)
-        features = contrast(index, owner, term, counts, np.maximum(sizes, 1))
+        features = contrast(background, owner, term, counts, np.maximum(sizes, 1))
         # Copies of one record always look like a tight part of their own.
         voices = groups.total(corpus.entity[member], (side / corpus.copies)[member], entities)
         fewest = np.maximum(np.minimum(voices, corpus.distinct_sizes - voices), 1)

@@ -1,44 +1,82 @@
 """Wrong splits: clusters that seem to be one entity."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
-from scipy.special import expit
 
 from e2l import groups
 from e2l.checks.contrast import contrast
 from e2l.checks.rivals import Index
-from e2l.checks.weights import Features, log_odds
-from e2l.groups import Ints
+from e2l.checks.weights import Features, log_odds, weights
+from e2l.groups import Distinct, Floats, Ints
 
 _NEIGHBOURS = 3
 
 
-def same_entities(index: Index) -> tuple[Ints, Ints]:
-    first, second, features = neighbours(index)
-    same = expit(log_odds("splits", features)) > 0.5
-    return first[same], second[same]
+@dataclass(frozen=True)
+class Pairs:
+    """Similar entities, the lower number first."""
+
+    first: Ints
+    second: Ints
+    cosine: Floats
+    log_odds: Floats
+    """All but the part that needs the other shards' pairs."""
+
+    @classmethod
+    def of(cls, index: Index, entities: Ints) -> "Pairs":
+        first, second, features = neighbours(index, entities)
+        odds = log_odds("splits", features | {"lead": np.zeros(len(first))})
+        return cls(first, second, features["rare_cosine"], odds)
 
 
-def neighbours(index: Index) -> tuple[Ints, Ints, Features]:
-    """Each pair of similar entities once."""
-    everyone = np.arange(len(index.sizes))
-    found = index.nearest(index.cell_entity, index.cell_term, index.support, everyone, _NEIGHBOURS)
-    first, second = groups.unpair(groups.distinct(groups.pair(*np.sort(found, axis=0))))
-    pair, cell = groups.members(index.cell_entity, np.concatenate([first, second]))
+@dataclass(frozen=True)
+class Kinship:
+    entity: Ints
+    """Sorted, and repeated for each of its twins."""
+    twin: Ints
+    family: Ints
+    """Entities with the same number seem to be one. It ends in a number that no entity has."""
+
+    @classmethod
+    def of(cls, shards: Sequence[Pairs], entity_count: int) -> "Kinship":
+        pairs = groups.concatenate(shards)
+        once = Distinct.of(pairs.first, pairs.second).example
+        first, second = pairs.first[once], pairs.second[once]
+        ahead = lead(first, second, pairs.cosine[once], entity_count)
+        same = pairs.log_odds[once] + weights("splits")["lead"] * ahead > 0
+        first, second = first[same], second[same]
+        family = np.arange(entity_count + 1)
+        np.minimum.at(family, second, first)
+        both_ways = np.sort([groups.pair(first, second), groups.pair(second, first)], axis=None)
+        return cls(*groups.unpair(both_ways), family)
+
+
+def neighbours(index: Index, entities: Ints) -> tuple[Ints, Ints, Features]:
+    """Once, each pair of one of the `entities` and one that is similar."""
+    row, cell = index.cells_of(entities)
+    row, other = index.nearest(row, *index.cells(cell)[1:], entities, _NEIGHBOURS)
+    ends = np.sort([entities[row], other], axis=0)
+    first, second = groups.unpair(groups.distinct(groups.pair(*ends)))
+    pair, cell = index.cells_of(np.concatenate([first, second]))
     side, pair = np.divmod(pair, max(len(first), 1))
-    keys, place = np.unique(groups.pair(pair, index.cell_term[cell]), return_inverse=True)
-    counts = np.zeros((2, len(keys)))
-    counts[side, place] = index.cell_count[cell]
+    term = groups.unpair(index.cell_key[cell])[1]
+    shared = Distinct.of(pair, term)
+    counts = np.zeros((2, len(shared)))
+    counts[side, shared.number] = index.cell_count[cell]
     sizes = index.sizes[np.array([first, second])].astype(float)
-    features = contrast(index, *groups.unpair(keys), counts, sizes)
+    features = contrast(index.background, pair[shared.example], term[shared.example], counts, sizes)
+    return first, second, features
 
-    # Two halves of one entity are closer to each other than either is to anything else.
-    cosine = np.tile(features["rare_cosine"], 2)
-    ends = np.concatenate([first, second])
+
+def lead(first: Ints, second: Ints, cosine: Floats, entity_count: int) -> Floats:
+    """Two halves of one entity are closer to each other than either is to anything else."""
+    cosine, ends = np.tile(cosine, 2), np.concatenate([first, second])
     order = groups.descending(ends, cosine)
-    leaders = np.zeros((2, len(everyone)))
-    for place_, leader in enumerate(leaders):
-        at = order[groups.rank(ends[order]) == place_]
+    leaders = np.zeros((2, entity_count))
+    for place, leader in enumerate(leaders):
+        at = order[groups.rank(ends[order]) == place]
         leader[ends[at]] = cosine[at]
     other = np.where(cosine == leaders[0, ends], leaders[1, ends], leaders[0, ends])
-    features["lead"] = (cosine - other).reshape(2, -1).min(axis=0)
-    return first, second, features
+    return (cosine - other).reshape(2, -1).min(axis=0)

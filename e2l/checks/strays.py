@@ -45,7 +45,7 @@ def place(index: Index, bags: Bags, entity: Ints, given: Ints) -> Placement:
     odds = np.exp(log_odds("strays", found.features))  # against belonging nowhere
     own_odds = groups.total(found.record, odds * own, count)
     rival_odds = groups.total(found.record, odds * ~own, count)
-    judged = np.append(index.sizes, 0)[entity] >= SMALLEST_JUDGED
+    judged = groups.take(index.sizes, entity, 0) >= SMALLEST_JUDGED
     stray_score = np.where(judged, 1 - own_odds / (own_odds + rival_odds + 1), np.nan)
 
     best = groups.best(found.record, odds * ~own, count)
@@ -58,7 +58,8 @@ def place(index: Index, bags: Bags, entity: Ints, given: Ints) -> Placement:
 
 def options(index: Index, bags: Bags, entity: Ints, given: Ints) -> Options:
     known = bags.term < len(index.rarity)
-    rarity = np.append(index.rarity, 1)[np.where(known, bags.term, -1)]
+    term = np.where(known, bags.term, -1)
+    rarity, profiles = groups.take(index.rarity, term, 1), index.profiles
     length = np.sqrt(groups.total(bags.record, rarity**2, len(entity)))
     asker, rival = index.nearest(
         bags.record[known], bags.term[known], np.ones(known.sum()), given, _RIVALS
@@ -83,21 +84,16 @@ def options(index: Index, bags: Bags, entity: Ints, given: Ints) -> Options:
     def per_option(values: Floats) -> Floats:
         return groups.total(option, values, len(record))
 
-    def per_entity(values: Floats) -> Floats:
-        return groups.total(index.cell_entity, values, len(index.sizes))[candidate]
-
     # The entity's length, without this record if it is the record's own.
-    squares = per_entity((index.rarity[index.cell_term] * index.cell_count) ** 2)
-    squares -= own * per_option(weight * (2 * count + 1))
+    squares = profiles.squares[candidate] - own * per_option(weight * (2 * count + 1))
     entity_length = np.sqrt(np.maximum(squares, 1e-9)) / size
     overlap = per_option(weight * support)
     cosine = overlap / (length[record] * entity_length + 1e-9)
     coverage = overlap / (entity_length**2 + 1e-9)
     seen = per_option(weight * (count > 0)) / (length[record] ** 2 + 1e-9)
     key = precision * support
-    typical = index.precision * index.support
     best_key = groups.maximum(option, key, len(record))
-    entity_key = groups.maximum(index.cell_entity, typical, len(index.sizes))[candidate]
+    entity_key = profiles.best_key[candidate]
     fit = {
         "bias": np.ones(len(record)),
         "cosine": cosine,
@@ -110,7 +106,7 @@ def options(index: Index, bags: Bags, entity: Ints, given: Ints) -> Options:
         "best_key": best_key,
         "log_keys": np.log(per_option(key) + 0.02),
         "key_coverage": np.minimum(
-            per_option(key * support) / (per_entity(typical * index.support**2) + 0.02), 1.5
+            per_option(key * support) / (profiles.keys[candidate] + 0.02), 1.5
         ),
         "missing_key": np.maximum(entity_key - best_key, 0),
         "best_precision": groups.maximum(option, precision, len(record)),
@@ -119,12 +115,11 @@ def options(index: Index, bags: Bags, entity: Ints, given: Ints) -> Options:
         "smallness": 1 / size,
     }
     # A record that says little ("washing machine") gives no ground to move it.
-    recurs = (
-        np.append(index.records_with_term, 0)[np.where(known, bags.term, -1)]
-        > (entity != NO_ENTITY)[bags.record]
-    )
+    recurs = groups.take(index.records_with_term, term, 0) > (entity != NO_ENTITY)[bags.record]
     fit["telling"] = groups.maximum(bags.record, rarity * recurs, len(entity))[record]
     fit["log_length"] = np.log(length + 0.1)[record]
-    fit |= index.by_agreement(fit, "bias", "cosine", "log_unseen", "coverage", "best_precision")
+    fit |= index.background.by_agreement(
+        fit, "bias", "cosine", "log_unseen", "coverage", "best_precision"
+    )
     features = fit | {f"own_{name}": values * own for name, values in fit.items()}
     return Options(record, candidate, features)

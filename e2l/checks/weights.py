@@ -12,11 +12,9 @@ Features = dict[str, Floats]
 
 
 @cache
-def _weights() -> dict[str, dict[str, float]]:
-    weights: dict[str, dict[str, float]]
-    weights = json.loads((files("e2l.checks") / "weights.json").read_text())
-    return weights
+def weights(check: str) -> dict[str, float]:
+    return json.loads((files("e2l.checks") / "weights.json").read_text())[check]
 
 
 def log_odds(check: str, features: Features) -> Floats:
-    return np.sum([weight * features[name] for name, weight in _weights()[check].items()], axis=0)
+    return sum((weight * features[name] for name, weight in weights(check).items()), np.zeros(1))

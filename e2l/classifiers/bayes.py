@@ -36,7 +36,7 @@ class Bayes(PlainArrays):
         cells = corpus.cells
         size = corpus.sizes[cells.entity]
         elsewhere = corpus.records_with_term[cells.term] - cells.count
-        others = corpus.sizes.sum() - size
+        others = corpus.project_records - size
         outside = (elsewhere + _IMAGINED_OTHERS * _IMAGINED_RATE) / (others + _IMAGINED_OTHERS)
         inside = (cells.count + outside) / (size + 1)
         weights = np.maximum(logit(inside) - logit(outside), 0) * cells.support

@@ -53,7 +53,7 @@ class Pairwise(PlainArrays):
         own = corpus.entity[first]
         # Half of the mismatches are with the most similar entity, as a matcher's would be.
         similar = np.arange(corpus.entity_count)
-        asker, rival = index.nearest(index.cell_entity, index.cell_term, index.support, similar, 1)
+        asker, rival = index.nearest(*index.cells(), similar, 1)
         similar[asker] = rival
         others = np.concatenate([similar[own], rng.permutation(own)])
         second = np.concatenate(

@@ -1,7 +1,8 @@
 """Composers turn each entity's relevant terms into a name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,9 +10,12 @@ from e2l import groups
 from e2l.corpus import Corpus
 from e2l.groups import Floats, Ints
 from e2l.naming import candidates, convention, selection, spelling
-from e2l.naming.clues import gather
+from e2l.naming.clues import Clues, gather
+from e2l.naming.selection import Bids, Claims
 from e2l.naming.weights import Weights, default_weights
+from e2l.options import Options
 from e2l.results import Term
+from e2l.text.lexicon import Lexicon
 from e2l.text.words import fold
 
 
@@ -32,6 +36,25 @@ class Name:
 
 
 @dataclass(frozen=True)
+class Convention:
+    """What the confirmed names teach."""
+
+    weights: Weights
+    style: spelling.Style | None = None
+
+    @classmethod
+    def default(cls, lexicon: Lexicon) -> "Convention":
+        return cls(Weights.of(default_weights(), int(lexicon.terms.kind.max(initial=0)) + 1))
+
+    @classmethod
+    def learn(cls, clues: Clues, names: Mapping[int, str], lexicon: Lexicon) -> "Convention":
+        return cls(
+            convention.learn(clues, names, cls.default(lexicon).weights),
+            spelling.learn_style(clues.corpus, lexicon.vocabulary, names),
+        )
+
+
+@dataclass(frozen=True)
 class Brief:
     """What a composer works from. `relevance` and `votes` have a value for each cell."""
 
@@ -39,31 +62,46 @@ class Brief:
     relevance: Floats
     votes: Floats
     terms: Sequence[Sequence[Term]]
-    confirmed: Mapping[int, str]
-    wanted: Ints
+    convention: Convention
     family: Ints
     """Entities with the same number may be one entity, so they may share a name."""
-    k: int
-    alternatives: int
+    options: Options
 
 
-def compose_from_runs(brief: Brief) -> dict[int, Name]:
+@dataclass(frozen=True)
+class Draft:
+    """A composer's names, which may depend on those that entities in other shards want."""
+
+    bids: Bids
+    settle: Callable[[Claims], dict[int, Name]]
+
+
+def compose_from_runs(brief: Brief) -> Draft:
     """Runs of words from the records, in the convention of the confirmed names."""
-    corpus = brief.corpus
-    clues = gather(corpus, brief.relevance, brief.votes)
-    defaults = Weights.of(default_weights(), len(clues.kinds))
-    weights = convention.learn(clues, brief.confirmed, defaults)
+    clues, weights = gather(brief.corpus, brief.relevance, brief.votes), brief.convention.weights
     words = candidates.word_scores(clues, weights)
     lists = [
         selection.shortlist(clues, candidates.propose(clues, runs, weights, words))
-        for runs in candidates.find_runs(clues, brief.wanted)
+        for runs in candidates.find_runs(clues, np.arange(brief.corpus.entity_count))
     ]
     if not lists:
-        return {}
-    shortlist = selection.Shortlist.concatenate(lists)
-    chosen, chance = selection.choose(shortlist, brief.family, brief.alternatives)
+        return _settled({})
+    shortlist, style = groups.concatenate(lists), brief.convention.style
+    return Draft(
+        Bids.of(shortlist, brief.family),
+        partial(_write, brief.corpus, shortlist, brief.family, style, brief.options.alternatives),
+    )
 
-    style = spelling.learn_style(corpus, brief.confirmed)
+
+def _write(
+    corpus: Corpus,
+    shortlist: selection.Shortlist,
+    family: Ints,
+    style: spelling.Style | None,
+    alternatives: int,
+    claims: Claims,
+) -> dict[int, Name]:
+    chosen, chance = selection.choose(shortlist, family, claims, alternatives)
     texts = spelling.write(corpus, chosen.leading, style)
     added = np.flatnonzero(chosen.trailing[:, 0] >= 0)
     for row, text in zip(added, spelling.write(corpus, chosen.trailing[added], style), strict=True):
@@ -78,21 +116,21 @@ def compose_from_runs(brief: Brief) -> dict[int, Name]:
     }
 
 
-def compose_top_k(brief: Brief) -> dict[int, Name]:
+def _settled(names: dict[int, Name]) -> Draft:
+    nobody = np.zeros(0, dtype=np.int64)
+    return Draft(Bids(nobody, np.zeros(0), nobody), lambda claims: names)
+
+
+def compose_top_k(brief: Brief) -> Draft:
     """The paper's label: the k most relevant terms. Its confidence is their share of all listed."""
-    k, names = brief.k, {}
-    for entity in brief.wanted.tolist():
-        if terms := brief.terms[entity]:
+    k, alternatives, names = brief.options.k, brief.options.alternatives, {}
+    for entity, terms in enumerate(brief.terms):
+        if terms:
             lengths = (
                 k,
-                *(
-                    n
-                    for step in range(1, brief.alternatives + 1)
-                    for n in (k - step, k + step)
-                    if n > 0
-                ),
+                *(n for step in range(1, alternatives + 1) for n in (k - step, k + step) if n > 0),
             )
             labels = list(dict.fromkeys(" ".join(term.text for term in terms[:n]) for n in lengths))
             share = sum(term.score for term in terms[:k]) / sum(term.score for term in terms)
-            names[entity] = Name(labels[0], float(share), tuple(labels[1 : brief.alternatives + 1]))
-    return names
+            names[entity] = Name(labels[0], float(share), tuple(labels[1 : alternatives + 1]))
+    return _settled(names)

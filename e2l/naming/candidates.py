@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from e2l import groups
-from e2l.groups import Floats, Ints
+from e2l.groups import Distinct, Floats, Ints
 from e2l.naming import runs as run_finder
-from e2l.naming.clues import HASH_PRIME, Clues
+from e2l.naming.clues import Clues
 from e2l.naming.runs import Runs
 from e2l.naming.weights import WORD_SLOTS, Weights
+from e2l.text.terms import HASH_PRIME
 
 _MOST_RECORDS = 60
 _MOST_WORDS = 150
@@ -66,7 +67,7 @@ def find_runs(clues: Clues, entities: Ints) -> Iterator[Runs]:
 def word_scores(clues: Clues, weights: Weights) -> dict[str, Floats]:
     """What each token adds to a name in each slot."""
     cells = clues.corpus.cells
-    kind, bulk = clues.kind[cells.term], clues.bulk[cells.term]
+    kind, bulk = clues.corpus.terms.kind[cells.term], clues.bulk[cells.term]
     by_slot = {
         slot: clues.words @ weights[slot] + weights[f"{slot}_kind"][kind] for slot in WORD_SLOTS
     }
@@ -138,7 +139,7 @@ def propose(
     name_hash = np.concatenate([runs.hash[heads], joint_hash[new]])
     entity = runs.entity[head]
     order = groups.descending(entity, np.round(score, 4))
-    order = order[np.sort(np.unique(groups.pair(entity, name_hash)[order], return_index=True)[1])]
+    order = order[np.sort(Distinct.of(entity[order], name_hash[order]).example)]
     return Candidates(
         runs,
         entity[order],

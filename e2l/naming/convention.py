@@ -15,9 +15,11 @@ from e2l import groups
 from e2l.groups import Floats, Ints
 from e2l.naming import candidates
 from e2l.naming.candidates import Candidates
-from e2l.naming.clues import Clues, text_hash
+from e2l.naming.clues import Clues
 from e2l.naming.runs import Runs
 from e2l.naming.weights import KIND_SLOTS, Weights
+from e2l.text.terms import text_hash
+from e2l.text.tokens import Vocabulary
 from e2l.text.words import WORD, fold
 
 _PIECE = regex.compile(r"[\d.]+|[\p{Han}\p{Hiragana}]|[^\d.]+?(?=[\d.\p{Han}\p{Hiragana}]|$)")
@@ -69,19 +71,18 @@ def examples(clues: Clues, runs: Runs, names: Mapping[int, str], weights: Weight
     corpus = clues.corpus
     pieces = {entity: _pieces(names[entity]) for entity in groups.distinct(runs.entity).tolist()}
     wanted_hash, wanted_letters = np.zeros((2, corpus.entity_count), dtype=np.int64)
-    wanted_cells = []
+    wanted_cells, index = [], Vocabulary(corpus.terms.text.tolist()).index
     for entity, parts in pieces.items():
         wanted_hash[entity], wanted_letters[entity] = (
             text_hash("".join(parts)),
             len("".join(parts).encode()),
         )
         spelt = {"".join(parts[i : i + n]) for i in range(len(parts)) for n in range(1, 9)}
-        known = spelt & corpus.vocabulary.index.keys()
-        wanted_cells += [entity << 32 | corpus.vocabulary.index[term] for term in known]
+        wanted_cells += [entity << 32 | index[term] for term in spelt & index.keys()]
 
     run, token = groups.expand(runs.first, runs.last + 1)
     cell = corpus.cell_of_token[token]
-    letters = clues.letters[corpus.tokens.term[token]]
+    letters = corpus.terms.letters[corpus.tokens.term[token]]
     wanted = np.isin(corpus.cells.key, wanted_cells)[cell]
     size = np.append(groups.total(run, letters, len(runs.entity)), 0)
     hits = np.append(groups.total(run, letters * wanted, len(runs.entity)), 0)
@@ -106,7 +107,9 @@ def examples(clues: Clues, runs: Runs, names: Mapping[int, str], weights: Weight
     useful = groups.maximum(entity, match, corpus.entity_count)[entity] >= _LEAST_MATCH
     keep = np.unique(groups.pair(entity, name_hash), return_index=True)[1]
     keep = keep[useful[keep]]
-    features = sparse.vstack([_features(clues, each) for each in found], format="csr")
+    features = sparse.vstack(
+        [_features(clues, each, weights.kind_count) for each in found], format="csr"
+    )
     return Examples(entity[keep], features[keep], match[keep])
 
 
@@ -152,7 +155,7 @@ def _pieces(name: str) -> list[str]:
     return [piece for word in WORD.findall(name) for piece in _PIECE.findall(fold(word))]
 
 
-def _features(clues: Clues, found: Candidates) -> sparse.csr_array:
+def _features(clues: Clues, found: Candidates, kind_count: int) -> sparse.csr_array:
     """The matrix that, times the weights, gives the learnt part of `propose`'s scores."""
     runs, corpus, count = found.runs, clues.corpus, len(found.entity)
     added = np.flatnonzero(found.addition >= 0)
@@ -171,11 +174,13 @@ def _features(clues: Clues, found: Candidates) -> sparse.csr_array:
         dense.append(
             sparse.csr_array((value, (row, corpus.cell_of_token[token])), shape) @ clues.words
         )
-        kind = clues.kind[corpus.tokens.term[token]]
-        kinds.append(sparse.csr_array((value, (row, kind)), (count, len(clues.kinds))))
+        kind = corpus.terms.kind[corpus.tokens.term[token]]
+        kinds.append(sparse.csr_array((value, (row, kind)), (count, kind_count)))
     cells, last = corpus.cells, corpus.cell_of_token[runs.last[ending]]
-    shape = corpus.entity_count, len(clues.kinds)
-    context = sparse.csr_array((cells.support, (cells.entity, clues.kind[cells.term])), shape)
+    shape = corpus.entity_count, kind_count
+    context = sparse.csr_array(
+        (cells.support, (cells.entity, corpus.terms.kind[cells.term])), shape
+    )
     kinds.append(sparse.diags_array(clues.relevance[last]) @ context[found.entity])
     addition = runs.features[found.addition] * (found.addition >= 0)[:, None]
     dense += [runs.features[found.head], addition, found.arrangement]

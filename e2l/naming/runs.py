@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from e2l import groups
-from e2l.groups import Floats, Ints
-from e2l.naming.clues import HASH_PRIME, Clues
+from e2l.groups import Distinct, Floats, Ints
+from e2l.naming.clues import Clues
+from e2l.text.terms import HASH_PRIME
 from e2l.text.words import Gap
 
 LONGEST = 24
@@ -44,17 +45,17 @@ def find(clues: Clues, sample: Ints) -> Runs:
     gap = tokens.gap
     gap_after = np.roll(gap, -1)
 
-    _, pair, pair_counts = np.unique(
-        groups.pair(np.roll(cell, 1), cell), return_inverse=True, return_counts=True
-    )
-    follows = (gap < Gap.EDGE) & (pair_counts[pair] >= _LEAST_SUPPORT * records[entity])
-    loose = (
-        follows & (gap <= Gap.SPACE) & (np.roll(pair_counts[pair], -1) <= 1.5 * pair_counts[pair])
-    )
+    pairs = Distinct.of(np.roll(cell, 1), cell)
+    together = pairs.count[pairs.number]
+    follows = (gap < Gap.EDGE) & (together >= _LEAST_SUPPORT * records[entity])
+    loose = follows & (gap <= Gap.SPACE) & (np.roll(together, -1) <= 1.5 * together)
     punctuation = np.cumsum(gap == Gap.PUNCTUATION)
-    used, cell_number = np.unique(cell, return_inverse=True)
+    cells = Distinct.of(cell)
+    used = cell[cells.example]
     by_support = groups.descending(corpus.cells.entity[used], corpus.cells.support[used])
-    bit = (1 << np.argsort(by_support) % 63)[cell_number] * ~corpus.is_stop[tokens.term]
+    rank = np.empty_like(by_support)
+    rank[by_support] = groups.rank(corpus.cells.entity[used])
+    bit = (1 << rank % 63)[cells.number] * ~corpus.is_stop[tokens.term]
 
     # Every occurrence, grown one word at a time.
     start = np.arange(len(tokens))
@@ -63,11 +64,11 @@ def find(clues: Clues, sample: Ints) -> Runs:
     level = {
         "start": start,
         "end": start,
-        "hash": clues.hash[term],
-        "shift": clues.hash_shift[term],
+        "hash": corpus.terms.hash[term],
+        "shift": corpus.terms.hash_shift[term],
         "signature": bit,
         "repeats": np.zeros(len(start), dtype=bool),
-        "spread": corpus.entities_with_term[term].astype(float),
+        "spread": corpus.entities_with_term[term],
         "relevance": clues.relevance[cell],
         "loyalty": clues.loyalty[cell],
         "disloyalty": clues.loyalty[cell],
@@ -85,11 +86,11 @@ def find(clues: Clues, sample: Ints) -> Runs:
             grows &= ~loose[level["start"]]
         level = {name: values[grows] for name, values in level.items()}
         end = level["end"] + 1
-        shift = clues.hash_shift[term[end]]
+        shift = corpus.terms.hash_shift[term[end]]
         level = {
             "start": level["start"],
             "end": end,
-            "hash": (level["hash"] * shift + clues.hash[term[end]]) % HASH_PRIME,
+            "hash": (level["hash"] * shift + corpus.terms.hash[term[end]]) % HASH_PRIME,
             "shift": level["shift"] * shift % HASH_PRIME,
             "signature": level["signature"] | bit[end],
             "repeats": level["repeats"]
@@ -103,13 +104,12 @@ def find(clues: Clues, sample: Ints) -> Runs:
         levels.append(level)
     found = {name: np.concatenate([level[name] for level in levels]) for name in level}
     start, end = found["start"], found["end"]
-    keys, run, count = np.unique(
-        groups.pair(entity[start], found["hash"]), return_inverse=True, return_counts=True
-    )
-    run_entity, run_hash = groups.unpair(keys)
+    same = Distinct.of(entity[start], found["hash"])
+    run, count = same.number, same.count
+    run_entity, run_hash = entity[start[same.example]], found["hash"][same.example]
 
     def share(values: Floats | groups.Bools) -> Floats:
-        return groups.total(run, values, len(keys)) / count
+        return groups.total(run, values, len(same)) / count
 
     # How often the run one word longer occurs: a run that always goes on the same way is cut short.
     counts = np.zeros((len(tokens) + 1, LONGEST + 1), dtype=np.int32)
@@ -125,7 +125,7 @@ def find(clues: Clues, sample: Ints) -> Runs:
     familiar = np.append(0, np.cumsum(corpus.familiarity[sample]))
     inner_punctuation = punctuation[end] - punctuation[start]
     look = (familiar[end + 1] - familiar[start]) / (end - start + 1) - inner_punctuation / 4
-    best = groups.best(run, np.round(look, 6), len(keys))
+    best = groups.best(run, np.round(look, 6), len(same))
 
     trust = clues.trust[run_entity]
     support = np.minimum(count / records[run_entity], 1)
@@ -136,7 +136,7 @@ def find(clues: Clues, sample: Ints) -> Runs:
     bulk = np.append(0, np.cumsum(clues.bulk[term]))
     length = (bulk[end + 1] - bulk[start])[best]
     features = {
-        "run": np.ones(len(keys)),
+        "run": np.ones(len(same)),
         "support": support,
         "log_support": np.log(support),
         "log_length": np.log(length),
@@ -156,7 +156,7 @@ def find(clues: Clues, sample: Ints) -> Runs:
         "cuts_phrase_right": share(np.roll(bond, -1)[end]),
         "punctuation": share(inner_punctuation),
         "repeats": found["repeats"][best],
-        "shared": np.log(found["spread"][best]) / np.log(corpus.entity_count + 1),
+        "shared": np.log(found["spread"][best]) / np.log(corpus.project_entities + 1),
         "top_relevance": found["relevance"][best],
         "top_loyalty": found["loyalty"][best],
         "least_loyalty": found["disloyalty"][best],

@@ -1,12 +1,13 @@
 """From scored candidates to each entity's name and its alternatives."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit
 
 from e2l import groups
-from e2l.groups import Floats, Ints
+from e2l.groups import Distinct, Floats, Ints
 from e2l.naming.candidates import Candidates
 from e2l.naming.clues import Clues
 
@@ -39,11 +40,6 @@ class Shortlist:
     def __getitem__(self, index: Ints) -> "Shortlist":
         return Shortlist(**{name: column[index] for name, column in vars(self).items()})
 
-    @classmethod
-    def concatenate(cls, lists: list["Shortlist"]) -> "Shortlist":
-        columns = (field.name for field in fields(cls))
-        return cls(*(np.concatenate([getattr(each, name) for each in lists]) for name in columns))
-
 
 def shortlist(clues: Clues, found: Candidates) -> Shortlist:
     runs, corpus = found.runs, clues.corpus
@@ -60,7 +56,7 @@ def shortlist(clues: Clues, found: Candidates) -> Shortlist:
     relevance = np.maximum(relevance[found.head], relevance[found.addition] * added)
     score = found.score - _FRAGMENT_PENALTY * fragment
     # Of two runs with the same words, the order that more records use is the name.
-    same_words = np.unique(_word_set(runs.entity, runs.signature), return_inverse=True)[1]
+    same_words = _word_sets(runs.entity, runs.signature).number
     attested = runs.feature("log_support")
     usual = groups.best(same_words, attested, len(attested))[same_words]
     opening, closing = corpus.tokens.term[runs.first], corpus.tokens.term[runs.last]
@@ -87,8 +83,8 @@ def shortlist(clues: Clues, found: Candidates) -> Shortlist:
     return everything[kept[groups.descending(found.entity[kept], score[kept])]]
 
 
-def _word_set(entity: Ints, signature: Ints) -> Ints:
-    return groups.pair(entity, signature % 4_294_967_291)
+def _word_sets(entity: Ints, signature: Ints) -> Distinct:
+    return Distinct.of(entity, signature % 4_294_967_291)
 
 
 def _raggedness(clues: Clues, found: Candidates) -> Floats:
@@ -120,20 +116,44 @@ def _raggedness(clues: Clues, found: Candidates) -> Floats:
     return raggedness
 
 
-def choose(names: Shortlist, family: Ints, count: int) -> tuple[Shortlist, Floats]:
-    """Each entity's name and up to `count` alternatives, best first, with their probabilities.
+@dataclass(frozen=True)
+class Bids:
+    """Each entity's favourite name. A `family` is shared by entities that may be one."""
 
-    Entities share a `family` number if they may be one entity, and then they may share a name.
-    """
-    # A name belongs to the entity that is surest of it. Its siblings look for another.
-    favourite = np.flatnonzero(groups.rank(names.entity) == 0)
+    hash: Ints
+    score: Floats
+    family: Ints
+
+    @classmethod
+    def of(cls, names: Shortlist, family: Ints) -> "Bids":
+        favourite = np.flatnonzero(groups.rank(names.entity) == 0)
+        return cls(names.hash[favourite], names.score[favourite], family[names.entity[favourite]])
+
+
+@dataclass(frozen=True)
+class Claims:
+    """A name belongs to the family that is surest of it. The others look for another."""
+
+    hash: Ints
+    family: Ints
+    usual_score: float
+
+    @classmethod
+    def of(cls, bids: Sequence[Bids]) -> "Claims":
+        everyone = groups.concatenate(bids)
+        names = Distinct.of(everyone.hash)
+        owner = groups.best(names.number, everyone.score, len(names))
+        usual = float(np.median(everyone.score)) if len(names) else 0.0
+        return cls(everyone.hash[owner], everyone.family[owner], usual)
+
+
+def choose(names: Shortlist, family: Ints, claims: Claims, count: int) -> tuple[Shortlist, Floats]:
+    """Each entity's name and up to `count` alternatives, best first, with their probabilities."""
     chance = groups.softmax(names.entity, names.score / _TEMPERATURE)
-    standing = (names.score - np.median(names.score[favourite])) / _SCORE_PER_LOG_ODDS
+    standing = (names.score - claims.usual_score) / _SCORE_PER_LOG_ODDS
     chance = expit(logit(chance.clip(1e-6, 0.999)) + standing.clip(-3, 3))
-    hashes, which = np.unique(names.hash[favourite], return_inverse=True)
-    owner = names.entity[favourite[groups.best(which, names.score[favourite], len(hashes))]]
-    claim = groups.find(hashes, names.hash)
-    taken = (claim >= 0) & (family[owner[claim]] != family[names.entity])
+    claim = groups.find(claims.hash, names.hash)
+    taken = (claim >= 0) & (claims.family[claim] != family[names.entity])
     score = names.score - _TAKEN_PENALTY * taken
     merit = names.appeal.copy()
     winners = groups.best(names.entity, score, len(family))
@@ -143,7 +163,6 @@ def choose(names: Shortlist, family: Ints, count: int) -> tuple[Shortlist, Float
     names, chance = names[order], chance[order]
 
     # The same words in another order, or with a stop word more, are no alternative.
-    words = _word_set(names.entity, names.signature)
-    kept = np.sort(np.unique(words, return_index=True)[1])
+    kept = np.sort(_word_sets(names.entity, names.signature).example)
     kept = kept[groups.rank(names.entity[kept]) <= count]
     return names[kept], chance[kept]

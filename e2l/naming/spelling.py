@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -10,7 +10,8 @@ import numpy as np
 from e2l import groups
 from e2l.corpus import Corpus
 from e2l.groups import Ints
-from e2l.naming.clues import kind_of, shape_of
+from e2l.text.terms import kind_of, shape_of
+from e2l.text.tokens import Vocabulary
 from e2l.text.words import is_unspaced
 
 _BRACKETS = "()", "[]", "“”", "（）", "「」", "«»"
@@ -36,10 +37,11 @@ class Style:
         return _restyle(word, rule)
 
 
-def learn_style(corpus: Corpus, names: Mapping[int, str]) -> Style | None:
+def learn_style(corpus: Corpus, vocabulary: Vocabulary, names: Mapping[int, str]) -> Style | None:
     """None unless several names depart from their records' spelling."""
     written = list(names.values())
-    tokens = corpus.vocabulary.tokenise(written)
+    tokens = vocabulary.tokenise(written)
+    tokens = replace(tokens, term=groups.find(corpus.terms.number, tokens.term))
     entity = np.array(list(names), dtype=np.int64)[tokens.record]
     cell = groups.find(corpus.cells.key, groups.pair(entity, tokens.term))
     tokens, source = tokens[cell >= 0], corpus.best_token[cell[cell >= 0]]
@@ -54,7 +56,7 @@ def learn_style(corpus: Corpus, names: Mapping[int, str]) -> Style | None:
         tokens.term.tolist(),
     )
     for name, start, end, number, word in zip(*columns, corpus.quote(source, source), strict=True):
-        wanted, term = written[name][start:end], corpus.vocabulary.terms[number]
+        wanted, term = written[name][start:end], corpus.terms.text[number]
         is_stop = corpus.is_stop[number]
         if not is_stop:
             spellings[term][wanted] += 1
@@ -124,7 +126,7 @@ def _respelt(corpus: Corpus, first: Ints, last: Ints, style: Style | None) -> li
 
     words = corpus.quote(source, source)
     if style:
-        terms, is_stop = corpus.vocabulary.terms, corpus.is_stop
+        terms, is_stop = corpus.terms.text, corpus.is_stop
         words = [
             style.apply(word, terms[term], is_stop[term])
             for word, term in zip(words, tokens.term[token].tolist(), strict=True)

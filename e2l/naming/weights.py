@@ -29,10 +29,14 @@ class Weights:
     def __getitem__(self, block: str) -> Floats:
         return self.vector[self.blocks[block]]
 
+    @property
+    def kind_count(self) -> int:
+        return len(self["any_kind"])
+
     @classmethod
     def of(cls, named: dict[str, dict[str, float]], kinds: int) -> "Weights":
-        values = {block: list(weights.values()) for block, weights in named.items()}
-        values |= {f"{slot}_kind": [0.0] * kinds for slot in KIND_SLOTS}
+        values = {block: np.array(list(weights.values())) for block, weights in named.items()}
+        values |= {f"{slot}_kind": np.zeros(kinds) for slot in KIND_SLOTS}
         edges = np.cumsum([0, *map(len, values.values())])
         blocks = dict(zip(values, map(slice, edges[:-1], edges[1:]), strict=True))
         return cls(np.concatenate(list(values.values())), blocks)

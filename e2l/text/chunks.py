@@ -8,7 +8,7 @@ from e2l import groups
 from e2l.errors import InputError
 from e2l.groups import Bools
 from e2l.text.pipelines import load_pipeline
-from e2l.text.tokens import Tokens
+from e2l.text.tokens import Tokens, digests
 from e2l.text.words import Gap, fold
 
 
@@ -42,5 +42,5 @@ def chunk(
     )
     term, terms = groups.number([fold(each) for each in spellings])
     return Tokens(
-        first.record, first.start, last.end, term[spelling], 2 * spelling, first.gap
+        first.record, first.start, last.end, term[spelling], digests(spellings)[spelling], first.gap
     ), terms

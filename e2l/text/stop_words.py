@@ -1,15 +1,11 @@
 """spaCy's stop words, read without the seconds that importing spaCy takes."""
 
 import runpy
-from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-import numpy as np
-
 from e2l.errors import InputError
-from e2l.groups import Bools
 from e2l.text.words import fold
 
 
@@ -34,8 +30,3 @@ def stop_words(languages: str) -> frozenset[str]:
             )
         words.update(map(fold, runpy.run_path(str(_lists()[code]))["STOP_WORDS"]))
     return frozenset(words)
-
-
-def are_stop_words(terms: Sequence[str], languages: str) -> Bools:
-    stop = stop_words(languages)
-    return np.array([term in stop for term in terms], dtype=bool)

@@ -1,5 +1,6 @@
 """What counts as a word, and when two spellings are the same word."""
 
+import re
 import unicodedata
 from enum import IntEnum
 
@@ -27,10 +28,10 @@ WORD = regex.compile(
     regex.VERBOSE | regex.V1,
 )
 
-_DECIMAL_COMMA = regex.compile(r"(?<=\d),(?=\d)")
-_IGNORED = regex.compile(r"[\u0300-\u036f\ufe0f\s\-‐‑_'’&/:,]+|(?<!\d)\.|\.(?!\d)")
-_CONNECTOR = regex.compile(r"\s*[&+®™'’\"”]?\s*")
-_LINK = regex.compile(r"[-‐‑–_./'’·・]")
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
+_IGNORED = re.compile(r"[\u0300-\u036f\ufe0f\s\-‐‑_'’&/:,]+|(?<!\d)\.|\.(?!\d)")
+_CONNECTOR = re.compile(r"\s*[&+®™'’\"”]?\s*")
+_LINK = re.compile(r"[-‐‑–_./'’·・]")
 _UNSPACED_WORD = regex.compile(_UNSPACED)
 
 
@@ -65,4 +66,4 @@ def fold(spelling: str) -> str:
 
 
 def is_unspaced(word: str) -> bool:
-    return not word.isascii() and _UNSPACED_WORD.match(word) is not None
+    return not word.isascii() and _UNSPACED_WORD.match(word, concurrent=False) is not None

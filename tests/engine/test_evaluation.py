@@ -3,10 +3,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from typer.testing import CliRunner
 
 import e2l
-from e2l import Options, Record, Term, pipeline
+from e2l import Options, Record, Term
 from e2l.baselines import tfidf
 from e2l.cli import app
 from e2l.evaluation import measure
+from e2l.shards import undivided
 
 
 def terms(*texts):
@@ -28,12 +29,8 @@ def test_the_papers_measures():
 
 def test_the_tfidf_baseline_ranks_as_scikit_learn_does():
     documents = ["aero aero aero kit kit red", "pulse kit kit kit red"]
-    records, ids, given = pipeline.arrange(
-        [Record(text, str(n), str(n)) for n, text in enumerate(documents)]
-    )
-    ranked = tfidf.rank(
-        pipeline.build_corpus(records, given, 2, Options()), pipeline.wanted([], ids), Options()
-    )
+    plan, shard = undivided([Record(text, str(n), str(n)) for n, text in enumerate(documents)])
+    ranked = tfidf.rank(shard.as_corpus("en"), plan.wanted([]), Options())
     vectoriser = TfidfVectorizer(norm=None)
     for own, row in zip(ranked, vectoriser.fit_transform(documents).toarray(), strict=True):
         assert [term.score for term in own] == pytest.approx(

@@ -1,0 +1,56 @@
+"""Bringing the entities with confirmed names together from all shards, to learn from them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from e2l import groups, tallies
+from e2l.corpus import Corpus
+from e2l.groups import Floats, Ints
+from e2l.naming import Convention, habits
+from e2l.naming.clues import gather
+from e2l.tallies import Tallies
+from e2l.text.lexicon import Lexicon
+
+# More would teach nothing new, and one process holds all their records.
+_MOST_NAMES = 2000
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The records and cells of a shard's entities that teach."""
+
+    texts: NDArray[np.object_]
+    entity: Ints
+    """Its place among all that teach."""
+    relevance: Floats
+    votes: Floats
+
+    @classmethod
+    def of(cls, corpus: Corpus, relevance: Floats, votes: Floats, teachers: Ints) -> "Excerpt":
+        """`teachers` is counted from the corpus's first entity, so those before are negative."""
+        place = np.where(corpus.entity >= 0, groups.find(teachers, corpus.entity), -1)
+        cells = groups.find(teachers, corpus.cells.entity) >= 0
+        texts = np.array(corpus.texts, dtype=object)[place >= 0]
+        return cls(texts, place[place >= 0], relevance[cells], votes[cells])
+
+
+def teachers(names: Mapping[int, str]) -> dict[int, str]:
+    return dict(sorted(names.items())[:: len(names) // (_MOST_NAMES + 1) + 1])
+
+
+def learn(
+    excerpts: Sequence[Excerpt], names: Mapping[int, str], lexicon: Lexicon, *totals: Tallies
+) -> Convention:
+    """`totals` are the project's, of the two tallies in `habits`."""
+    counted, explained = totals
+    found, names = groups.concatenate(excerpts), dict(enumerate(teachers(names).values()))
+    texts = found.texts.tolist()
+    tokens = lexicon.vocabulary.tokenise(texts)
+    corpus = Corpus.part(texts, tokens, lexicon.terms, found.entity, len(names))
+    corpus = corpus.within(tallies.narrow(counted, habits.tally(corpus)))
+    own = habits.tally_explained(corpus, found.relevance)
+    corpus = corpus.within({**corpus.totals, **tallies.narrow(explained, own)})
+    return Convention.learn(gather(corpus, found.relevance, found.votes), names, lexicon)

@@ -1,0 +1,108 @@
+"""How terms behave across a whole project: the sums that naming takes from every shard."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from e2l import groups
+from e2l.corpus import NO_ENTITY, Corpus
+from e2l.groups import Bools, Distinct, Floats, Ints
+from e2l.tallies import Tallies, Tally
+from e2l.text.words import Gap
+
+
+@dataclass(frozen=True)
+class Usage:
+    """How each entity uses its terms, by cell."""
+
+    trust: Floats
+    """For each entity, from 0 to 1, how far its own records can be compared with each other."""
+    evidence: Floats
+    recurs: Floats
+    """The chance that another record of the entity has the term too."""
+    early: Floats
+    opens: Floats
+    closes: Floats
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "Usage":
+        cells, tokens = corpus.cells, corpus.tokens
+        trust = 1 - 1 / np.maximum(corpus.distinct_sizes, 1)
+        opens = tokens.gap >= Gap.PUNCTUATION
+        return cls(
+            trust,
+            cells.support * trust[cells.entity],
+            (cells.count - 1) / np.maximum(corpus.sizes[cells.entity] - 1, 1),
+            per_cell(corpus, 1 / (1 + groups.rank(tokens.record) / 2)),
+            per_cell(corpus, opens),
+            per_cell(corpus, np.roll(opens, -1)),
+        )
+
+
+def tally(corpus: Corpus) -> Tallies:
+    """All that needs no explanation, the corpus's own counts included."""
+    usage, cells = Usage.of(corpus), corpus.cells
+    by_cell = {
+        "support": cells.support,
+        "evidence": usage.evidence,
+        "recurs": usage.recurs * usage.evidence,
+        **{name: getattr(usage, name) * cells.support for name in ("early", "opens", "closes")},
+    }
+    by_term = {name: _per_term(corpus, values) for name, values in by_cell.items()}
+    second, pairs = word_pairs(corpus)
+    entity = corpus.entity[corpus.tokens.record[second]]
+    in_entity = Distinct.of(pairs.number, entity).example
+    spread = np.bincount(pairs.number[in_entity], minlength=len(pairs)).astype(float)
+    left, right = (
+        corpus.terms.number[corpus.tokens.term[second[pairs.example] - back]] for back in (1, 0)
+    )
+    return {
+        **corpus.tally(),
+        "usage": Tally(corpus.terms.number, by_term),
+        "pairs": Tally(groups.pair(left, right), {"entities": spread}),
+    }
+
+
+def tally_explained(corpus: Corpus, relevance: Floats) -> Tallies:
+    """What needs the explanations, or the first tally's totals."""
+    usage, gap = Usage.of(corpus), corpus.tokens.gap
+    # A shop's name stands, in many entities, between punctuation with nothing relevant beside it.
+    segment = np.cumsum(gap >= Gap.PUNCTUATION, dtype=np.int64)
+    token_relevance = np.append(relative(corpus, relevance), 0)[corpus.cell_of_token]
+    idle = per_cell(corpus, groups.maximum(segment, token_relevance, len(gap) + 1)[segment] < 0.25)
+    weight = usage.evidence / (1 + spread_elsewhere(corpus))
+    shapes, shape = np.unique(corpus.terms.shape, return_inverse=True)
+    by_shape = {
+        name: groups.total(shape[corpus.cells.term], values, len(shapes))
+        for name, values in (("evidence", weight), ("recurs", usage.recurs * weight))
+    }
+    return {
+        "idle": Tally(corpus.terms.number, {"entities": _per_term(corpus, idle)}),
+        "shapes": Tally(shapes, by_shape),
+    }
+
+
+def per_cell(corpus: Corpus, of_token: Floats | Ints | Bools) -> Floats:
+    return groups.mean(corpus.cell_of_token + 1, of_token, len(corpus.cells.key) + 1)[1:]
+
+
+def relative(corpus: Corpus, relevance: Floats) -> Floats:
+    """Each cell's relevance, as a share of its entity's highest."""
+    entity = corpus.cells.entity
+    return relevance / groups.maximum(entity, relevance, corpus.entity_count, 1e-9)[entity]
+
+
+def spread_elsewhere(corpus: Corpus) -> Floats:
+    """For each cell, its term's support summed over the other entities."""
+    return corpus.totals["usage"]["support"][corpus.cells.term] - corpus.cells.support
+
+
+def word_pairs(corpus: Corpus) -> tuple[Ints, Distinct]:
+    """The clustered tokens that follow another, and which of them have the same two terms."""
+    tokens = corpus.tokens
+    second = np.flatnonzero((tokens.gap < Gap.EDGE) & (corpus.entity[tokens.record] != NO_ENTITY))
+    return second, Distinct.of(tokens.term[second - 1], tokens.term[second])
+
+
+def _per_term(corpus: Corpus, of_cell: Floats) -> Floats:
+    return groups.total(corpus.cells.term, of_cell, corpus.term_count)

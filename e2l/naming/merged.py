@@ -1,0 +1,63 @@
+"""Naming the parts of merged clusters, as if each were an entity of the project."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from e2l import evidence, feedback, groups, parts, relevance, tallies
+from e2l.checks import merges
+from e2l.checks.rivals import Background
+from e2l.groups import Ints
+from e2l.naming import Brief, Name, habits
+from e2l.naming.selection import Claims
+from e2l.records import Record
+from e2l.results import Part
+
+
+def name_parts(
+    brief: Brief, records: Sequence[Record], flagged: Ints, background: Background
+) -> dict[int, tuple[Part, ...]]:
+    """The parts of each flagged entity, largest first."""
+    if not len(flagged):
+        return {}
+    totals, options = brief.corpus.totals, replace(brief.options.fast, alternatives=0)
+    whole, kept = brief.corpus.only(flagged)
+    records = [records[number] for number in kept.tolist()]
+    cut, entity_of_part = merges.partition(whole, background)
+
+    # The project's totals count each of these clusters as one entity.
+    counted = habits.tally(whole)
+    whole = whole.within(tallies.narrow(totals, counted))
+    explained = habits.tally_explained(
+        whole, brief.relevance[np.isin(brief.corpus.cells.entity, flagged)]
+    )
+    cut = cut.within(tallies.swap(totals, counted, habits.tally(cut)))
+    # A second classifier is needed for the new classes, so it is always the fast one.
+    summed = evidence.gather(cut, records, options).of_cell
+    cut = cut.within(
+        {**cut.totals, **tallies.swap(totals, explained, habits.tally_explained(cut, summed))}
+    )
+
+    draft = parts.load(parts.COMPOSERS, options.composer)(
+        Brief(
+            cut,
+            summed,
+            feedback.votes(cut, records),
+            relevance.ranked_terms(cut, summed, options.k),
+            brief.convention,
+            np.arange(cut.entity_count),
+            options,
+        )
+    )
+    names = draft.settle(Claims.of([draft.bids]))
+    order = np.argsort(cut.entity, kind="stable")
+    ids = [str(records[number].record_id) for number in order.tolist()]
+    ids_of_part = groups.split(ids, cut.entity[order], cut.entity_count)
+    found: dict[int, tuple[Part, ...]] = defaultdict(tuple)
+    for part in dict.fromkeys(sorted(cut.entity.tolist(), key=lambda p: -len(ids_of_part[p]))):
+        found[int(flagged[entity_of_part[part]])] += (
+            Part(names.get(part, Name()).text, ids_of_part[part]),
+        )
+    return dict(found)

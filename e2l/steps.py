@@ -1,0 +1,133 @@
+"""What a run does to one shard. Between two steps, `pipeline.py` pools what all have found."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from e2l import evidence, feedback, parts, relevance, tallies
+from e2l.checks import merges, strays
+from e2l.checks.rivals import Counts, Index
+from e2l.checks.splits import Kinship, Pairs
+from e2l.corpus import Corpus
+from e2l.evidence import Evidence
+from e2l.groups import Floats
+from e2l.naming import Brief, Convention, Draft, habits, merged
+from e2l.options import Options
+from e2l.results import Part, Term
+from e2l.shards import Plan, Shard
+from e2l.tallies import Tallies
+from e2l.text.lexicon import Lexicon, Words
+from e2l.text.tokens import Tokens
+
+Progress = Callable[[str, float], None]
+"""Called with the stage that is running and the share of the whole run that is done."""
+
+
+def quiet(stage: str, done: float) -> None:
+    """Progress that nobody watches."""
+
+
+@dataclass(frozen=True)
+class Counted:
+    corpus: Corpus
+    tallies: Tallies
+    counts: Counts
+
+
+@dataclass(frozen=True)
+class Examined:
+    shard: Shard
+    corpus: Corpus
+    votes: Floats
+    evidence: Evidence
+    relevance: Floats
+    """Of the corpus's own cells, whichever tokens were explained."""
+    terms: Sequence[tuple[Term, ...]]
+    placement: strays.Placement
+    merge_score: Floats
+    pairs: Pairs
+    tallies: Tallies
+
+
+@dataclass(frozen=True)
+class Drafted:
+    names: Draft
+    parts: Mapping[int, tuple[Part, ...]]
+
+
+def split(shard: Shard) -> Words:
+    return Words.of(shard.texts)
+
+
+def count(shard: Shard, words: Tokens, lexicon: Lexicon) -> Counted:
+    tokens = lexicon.vocabulary.join(words)
+    # A classifier that is kept as it was trained must number the terms as the project does.
+    build = Corpus.whole if shard.is_only else Corpus.part
+    corpus = build(shard.texts, tokens, lexicon.terms, shard.entity, len(shard.entities))
+    return Counted(corpus, habits.tally(corpus), Counts.of(corpus, shard.entities.start))
+
+
+def examine(
+    shard: Shard,
+    counted: Counted,
+    totals: Tallies,
+    index: Index,
+    options: Options,
+    progress: Progress,
+    plan: Plan,
+) -> Examined:
+    """Explain and check."""
+    corpus = counted.corpus.within(tallies.narrow(totals, counted.tallies))
+    votes = feedback.votes(corpus, shard.records)
+    found = evidence.gather(corpus, shard.records, options.fast)
+    of_words = found.of_cell
+    if options != options.fast:
+        # Slow parts explain only the wanted entities, but naming looks at the relevance in all.
+        shown = plan.wanted(options.entities)
+        found = evidence.gather(
+            corpus,
+            shard.records,
+            options,
+            shown,
+            lambda stage, done: progress(stage, 0.1 + 0.8 * done),
+        )
+        of_words = np.where(shown[corpus.cells.entity], found.of_words(corpus), of_words)
+    bags = replace(corpus.bags, term=corpus.terms.number[corpus.bags.term])
+    return Examined(
+        shard,
+        corpus,
+        votes,
+        found,
+        of_words,
+        relevance.ranked_terms(found.corpus, found.of_cell, options.listed_terms),
+        strays.place(index, bags, shard.in_project(corpus.entity), shard.in_project(shard.given)),
+        merges.scores(corpus, index.background),
+        Pairs.of(index, np.arange(shard.entities.start, shard.entities.stop)),
+        habits.tally_explained(corpus, of_words),
+    )
+
+
+def draft(
+    examined: Examined,
+    totals: Tallies,
+    index: Index,
+    kinship: Kinship,
+    convention: Convention,
+    options: Options,
+) -> Drafted:
+    corpus, entities = examined.corpus, examined.shard.entities
+    brief = Brief(
+        corpus.within({**corpus.totals, **tallies.narrow(totals, examined.tallies)}),
+        examined.relevance,
+        examined.votes,
+        examined.terms,
+        convention,
+        kinship.family[entities.start : entities.stop],
+        options,
+    )
+    flagged = np.flatnonzero(examined.merge_score > merges.FLAG_ABOVE)
+    return Drafted(
+        parts.load(parts.COMPOSERS, options.composer)(brief),
+        merged.name_parts(brief, examined.shard.records, flagged, index.background),
+    )

@@ -1,0 +1,80 @@
+"""Learning a project's terms, and which neighbouring words spell one, from its shards."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+
+from e2l import groups
+from e2l.groups import Floats, Ints
+from e2l.tallies import Tally
+from e2l.text.terms import Terms
+from e2l.text.tokens import Tokens, Vocabulary, split
+
+# `64 gb` is read as `64gb` if the joined spelling is at least this common beside the spaced one.
+_LEAST_JOINED_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Words:
+    """One shard's single words, in a numbering of its own."""
+
+    tokens: Tokens
+    terms: list[str]
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "Words":
+        return cls(*split(texts))
+
+    def frequencies(self) -> tuple[list[str], Ints]:
+        return self.terms, np.bincount(self.tokens.term, minlength=len(self.terms))
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    vocabulary: Vocabulary
+    terms: Terms
+    frequency: Floats
+    sorted_hashes: Ints
+
+    @classmethod
+    def of(cls, shards: Sequence[tuple[list[str], Ints]], language: str) -> "Lexicon":
+        """From each shard's frequencies. It joins no words yet."""
+        number, texts = groups.number(list(chain.from_iterable(terms for terms, _ in shards)))
+        frequency = groups.total(number, np.concatenate([each for _, each in shards]), len(texts))
+        terms = Terms.of(texts, language)
+        return cls(Vocabulary(texts), terms, frequency, np.sort(terms.hash))
+
+    def renumber(self, words: Words) -> Tokens:
+        return replace(words.tokens, term=self.vocabulary.numbers(words.terms)[words.tokens.term])
+
+    def joinable(self, tokens: Tokens) -> Tally:
+        """Counts the neighbours that, going by the hash, spell a term together."""
+        first = tokens.neighbours()
+        left, right = tokens.term[first], tokens.term[first + 1]
+        pairs = groups.Distinct.of(left, right)
+        left, right = left[pairs.example], right[pairs.example]
+        kept = groups.find(self.sorted_hashes, self.terms.hash_of_both(left, right)) >= 0
+        return Tally(groups.pair(left, right)[kept], {"count": pairs.count[kept].astype(float)})
+
+    def with_joins(self, shards: Sequence[Tally]) -> "Lexicon":
+        pairs = Tally.pooled(shards)
+        left, right = (self.terms.text[side] for side in groups.unpair(pairs.keys))
+        joined = self.vocabulary.numbers(left + right)
+        keep = (joined < len(self.terms)) & np.array(
+            # `1 2` is not `12`
+            [not (a[-1:].isdigit() and b[:1].isdigit()) for a, b in zip(left, right, strict=True)],
+            dtype=bool,
+        )
+        keep[keep] = self.frequency[joined[keep]] >= _LEAST_JOINED_SHARE * pairs["count"][keep]
+        joins = Vocabulary(self.vocabulary.terms, pairs.keys[keep], joined[keep])
+        return replace(self, vocabulary=joins)
+
+
+def learn_tokens(texts: Sequence[str], language: str = "en") -> tuple[Tokens, Lexicon]:
+    """The same steps, for texts that are not in shards."""
+    words = Words.of(texts)
+    lexicon = Lexicon.of([words.frequencies()], language)
+    lexicon = lexicon.with_joins([lexicon.joinable(words.tokens)])
+    return lexicon.vocabulary.join(words.tokens), lexicon
