@@ -2,9 +2,10 @@
 
 import os
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,15 @@ import numpy as np
 from e2l import parts
 from e2l.checks.rivals import Index
 from e2l.corpus import NO_ENTITY
-from e2l.files.arrays import as_bytes, opening, save_arrays
+from e2l.files.arrays import Lines, as_bytes, opening, save_arrays
+from e2l.groups import Ints
 from e2l.options import Options
 from e2l.reader import Reader
 from e2l.records import Record, cleaned
 from e2l.results import Entity, Labelling, Member, Suggestion
 from e2l.text.tokens import Vocabulary
 
-FORMAT = 1
+FORMAT = 2
 
 
 def text_digest(text: str) -> int:
@@ -32,50 +34,96 @@ def text_digest(text: str) -> int:
 class _Document:
     """The part of a model's file that is not arrays."""
 
-    labelling: Labelling
     options: Options
-    digests: dict[str, int]
+    entity_ids: list[str]
+    record_ids: list[str]
     terms: list[str]
     chunk_terms: list[str]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
+class _Catalogue:
+    """A labelling, indexed so that a look-up touches one entity only."""
+
+    entities: Sequence[Entity]
+    unclustered: Sequence[Member]
+    entity_ids: list[str]
+    record_ids: list[str]
+    """Entity by entity, and then the unclustered."""
+    starts: Ints
+    """Where in `record_ids` each entity starts, and the unclustered."""
+    digests: Ints
+
+    @classmethod
+    def of(cls, labelling: Labelling, digests: Mapping[str, int]) -> "_Catalogue":
+        entities, unclustered = labelling.entities, labelling.unclustered
+        members = chain(*(entity.records for entity in entities), unclustered)
+        record_ids = [member.record_id for member in members]
+        return cls(
+            entities,
+            unclustered,
+            [entity.entity_id for entity in entities],
+            record_ids,
+            np.cumsum([0, *(len(entity.records) for entity in entities)]),
+            np.array([digests[key] for key in record_ids], dtype=np.int64),
+        )
+
+    @cached_property
+    def numbers(self) -> dict[str | None, int]:
+        return dict(zip(self.entity_ids, count()))
+
+    @cached_property
+    def places(self) -> dict[str | None, int]:
+        return dict(zip(self.record_ids, count()))
+
+    def at(self, place: int) -> tuple[Entity | None, Member]:
+        number = int(self.starts.searchsorted(place, "right")) - 1
+        entity = self.entities[number] if number < len(self.entities) else None
+        members = entity.records if entity else self.unclustered
+        return entity, members[place - int(self.starts[number])]
+
+
 class Model:
-    _everything: Labelling
-    options: Options
-    _digests: dict[str, int]
-    _reader: Reader
+    def __init__(
+        self,
+        labelling: Labelling | _Catalogue,
+        options: Options,
+        digests: Mapping[str, int],
+        reader: Reader,
+    ) -> None:
+        """A catalogue has its own digests."""
+        self.options = options
+        self._given, self._digests, self._reader = labelling, digests, reader
+        self._wanted = frozenset(options.entities)
 
     @cached_property
     def labelling(self) -> Labelling:
-        if wanted := set(self.options.entities):
-            return Labelling(
-                tuple(each for each in self._everything.entities if each.entity_id in wanted), ()
-            )
-        return self._everything
+        given = self._given
+        if self._wanted:
+            return Labelling(tuple(filter(self._is_shown, given.entities)), ())
+        return Labelling(tuple(given.entities), tuple(given.unclustered))
 
     def entity(self, entity_id: str | None) -> Entity | None:
-        return self._entities.get(entity_id)
+        number = self._catalogue.numbers.get(entity_id)
+        found = None if number is None else self._catalogue.entities[number]
+        return found if self._is_shown(found) else None
 
     def home(self, record_id: str) -> tuple[Entity, Member] | None:
         """The entity and the findings of a record that the model was trained on."""
-        return self._homes.get(record_id)
+        if (place := self._catalogue.places.get(record_id)) is None:
+            return None
+        entity, member = self._catalogue.at(place)
+        return (entity, member) if entity and self._is_shown(entity) else None
 
     def closest(self, texts: Sequence[str]) -> list[str | None]:
         """The id of the entity that each text is most like, however little, or None."""
-        entities = self._everything.entities
-        return [
-            None if each == NO_ENTITY else entities[each].entity_id
-            for each in self._reader.closest(texts).tolist()
-        ]
+        return self._ids_of(self._reader.closest(texts))
 
     def overlaid(self, other: Labelling) -> "Model":
         """This model, with the names and evidence that another run gave the same clusters."""
-        theirs = {entity.entity_id: entity for entity in other.entities}
-        entities = tuple(
-            _overlay(each, theirs.get(each.entity_id)) for each in self._everything.entities
-        )
-        return replace(self, _everything=replace(self._everything, entities=entities))
+        theirs, ours = {entity.entity_id: entity for entity in other.entities}, self._catalogue
+        entities = [_overlay(each, theirs.get(each.entity_id)) for each in ours.entities]
+        return Model(replace(ours, entities=entities), self.options, {}, self._reader)
 
     def suggest(self, records: Sequence[Record]) -> list[Suggestion]:
         """Look up the records that the model was trained on, and explain the others."""
@@ -91,9 +139,13 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one NumPy archive, without pickle. A reader never sees half of it."""
-        reader, words = self._reader, self._reader.words
+        reader, words, catalogue = self._reader, self._reader.words, self._catalogue
         document = _Document(
-            self._everything, self.options, self._digests, list(words.terms), reader.chunk_terms
+            self.options,
+            catalogue.entity_ids,
+            catalogue.record_ids,
+            list(words.terms),
+            reader.chunk_terms,
         )
         stored = {
             "index": {field.name: getattr(reader.index, field.name) for field in fields(Index)}
@@ -107,6 +159,10 @@ class Model:
         }
         arrays |= {
             "document": as_bytes(document),
+            "entities": Lines.encode(catalogue.entities),
+            "unclustered": Lines.encode(catalogue.unclustered),
+            "starts": catalogue.starts,
+            "digests": catalogue.digests,
             "join_pairs": words.join_pairs,
             "join_terms": words.join_terms,
         }
@@ -114,6 +170,7 @@ class Model:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Model":
+        """Quick for any size: an entity is decoded only when it is looked up."""
         with opening(Path(path), FORMAT) as archive:
             document = msgspec.json.decode(archive["document"].data, type=_Document)
             kinds = [parts.load(parts.CLASSIFIERS, name) for name in document.options.classifiers]
@@ -126,53 +183,46 @@ class Model:
                     for number, kind in enumerate(kinds)
                 ],
             )
-            return cls(document.labelling, document.options, document.digests, reader)
+            catalogue = _Catalogue(
+                Lines(archive["entities"], Entity),
+                Lines(archive["unclustered"], Member),
+                document.entity_ids,
+                document.record_ids,
+                archive["starts"],
+                archive["digests"],
+            )
+            return cls(catalogue, document.options, {}, reader)
 
     @cached_property
-    def _entities(self) -> dict[str | None, Entity]:
-        return {entity.entity_id: entity for entity in self.labelling.entities}
+    def _catalogue(self) -> _Catalogue:
+        given = self._given
+        return given if isinstance(given, _Catalogue) else _Catalogue.of(given, self._digests)
 
-    @cached_property
-    def _homes(self) -> dict[str, tuple[Entity, Member]]:
-        return {
-            member.record_id: (entity, member)
-            for entity in self.labelling.entities
-            for member in entity.records
-        }
+    def _is_shown(self, entity: Entity | None) -> bool:
+        return not self._wanted or (entity is not None and entity.entity_id in self._wanted)
 
-    @cached_property
-    def _numbers(self) -> dict[str | None, int]:
-        return {entity.entity_id: number for number, entity in enumerate(self._everything.entities)}
-
-    @cached_property
-    def _members(self) -> dict[tuple[str | None, str | None], Member]:
-        homes = [(entity.entity_id, entity.records) for entity in self.labelling.entities]
-        return {
-            (entity_id, member.record_id): member
-            for entity_id, members in [*homes, (None, self.labelling.unclustered)]
-            for member in members
-        }
+    def _ids_of(self, numbers: Ints) -> list[str | None]:
+        ids = self._catalogue.entity_ids
+        return [None if each == NO_ENTITY else ids[each] for each in numbers.tolist()]
 
     def _recall(self, record: Record) -> Member | None:
-        unchanged = self._digests.get(str(record.record_id)) == text_digest(record.text)
-        return self._members.get((record.entity_id, record.record_id)) if unchanged else None
+        place = self._catalogue.places.get(record.record_id)
+        if place is None or self._catalogue.digests[place] != text_digest(record.text):
+            return None
+        entity, member = self._catalogue.at(place)
+        unmoved = (entity.entity_id if entity else None) == record.entity_id
+        return member if unmoved and self._is_shown(entity) else None
 
     def _explain(self, records: Sequence[Record]) -> list[Member]:
-        given = np.array([self._numbers.get(record.entity_id, NO_ENTITY) for record in records])
+        numbers = self._catalogue.numbers
+        given = np.array([numbers.get(record.entity_id, NO_ENTITY) for record in records])
         unplaced = np.array([record.entity_id is None for record in records])
         likeliest, spans = self._reader.read(
             [record.text for record in records], given, unplaced, self.options
         )
-        entities = self._everything.entities
         return [
-            Member(
-                str(record.record_id),
-                False,
-                None,
-                None if best == NO_ENTITY else entities[best].entity_id,
-                found,
-            )
-            for record, best, found in zip(records, likeliest.tolist(), spans, strict=True)
+            Member(str(record.record_id), False, None, best, found)
+            for record, best, found in zip(records, self._ids_of(likeliest), spans, strict=True)
         ]
 
 

@@ -15,3 +15,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def discard_drafts(folder: Path) -> None:
+    """Remove what killed writers left. Nobody may be writing in the folder."""
+    for draft in folder.glob(".*.tmp"):
+        draft.unlink(missing_ok=True)
