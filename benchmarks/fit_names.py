@@ -57,7 +57,7 @@ def projects(folder: Path, name: str) -> Iterator[Project]:
 def project(records: list[Record], gold: dict[str, str], importance: float) -> Project:
     corpus, _, ids = sets.prepare(records)
     names = {number: gold[key] for number, key in enumerate(ids) if key in gold}
-    votes = np.zeros(len(corpus.cells.key))
+    votes = np.zeros(len(corpus.cells))
     corpus = corpus.within(habits.tally(corpus))
     relevance = evidence.gather(corpus, records, Options()).of_cell
     corpus = corpus.within({**corpus.totals, **habits.tally_explained(corpus, relevance)})

@@ -22,7 +22,7 @@ LONG_RUN_RECORDS, LONG_RUN_SEEDS = 40, 12  # 12 x 5,000 = 60,000 samples
 
 def main(folder: Path, name: str) -> None:
     corpus, _, _ = sets.prepare(sets.load(folder, name)[0])
-    classifier, bags = Bayes.fit(corpus, np.zeros(len(corpus.cells.key)), Options()), corpus.bags
+    classifier, bags = Bayes.fit(corpus, np.zeros(len(corpus.cells)), Options()), corpus.bags
     entries = relevance.corpus_features(corpus)
     everyone = groups.distinct(bags.record[entries])
     sample = np.random.default_rng(0).choice(everyone, RECORDS, replace=False)

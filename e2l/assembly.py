@@ -54,7 +54,7 @@ def assemble(
         confidence=confidences,
         confirmed=[number in confirmed for number in numbers],
         alternatives=[name.alternatives for name in names],
-        terms=examined.terms,
+        terms=examined.evidence.terms(options),
         merged=list(map(bool, parts)),
         merge_score=merge_scores,
         parts=parts,

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from e2l import groups
-from e2l.groups import Bools, Distinct, Floats, Ints
+from e2l.groups import Bools, Distinct, Floats, Ints, compact
 from e2l.tallies import Tallies, Tally
 from e2l.text.lexicon import learn_tokens
 from e2l.text.terms import Terms
@@ -30,14 +30,13 @@ class Bags:
     def of(cls, tokens: Tokens) -> "Bags":
         same = Distinct.of(tokens.record, tokens.term)
         first = same.example
-        return cls(tokens.record[first], tokens.term[first], same.number, first)
+        return cls(tokens.record[first], tokens.term[first], compact(same.number), compact(first))
 
 
 @dataclass(frozen=True)
 class Cells:
     """One cell for each term of each entity, by entity and then by term."""
 
-    key: Ints
     entity: Ints
     term: Ints
     count: Ints
@@ -45,6 +44,13 @@ class Cells:
     """The share of the entity's records that hold the term."""
     of_entry: Ints
     """The cell of each bag entry; -1 for a record outside the clusters."""
+
+    def __len__(self) -> int:
+        return len(self.term)
+
+    @property
+    def key(self) -> Ints:
+        return groups.pair(self.entity, self.term)
 
 
 @dataclass
@@ -78,7 +84,7 @@ class Corpus:
     ) -> "Corpus":
         """Keeps only the project's `terms` that it uses, so its cost follows its own size."""
         used = Distinct.of(tokens.term)
-        own, tokens = terms[tokens.term[used.example]], replace(tokens, term=used.number)
+        own, tokens = terms[tokens.term[used.example]], replace(tokens, term=compact(used.number))
         return cls.whole(texts, tokens, own, entity, entity_count)
 
     def only(self, entities: Ints) -> tuple["Corpus", Ints]:
@@ -105,7 +111,9 @@ class Corpus:
         return self.tally()
 
     def tally(self) -> Tallies:
-        cells, count, (spelling, same) = self.cells, self.term_count, self._spellings
+        cells, count, tokens = self.cells, self.term_count, self.tokens
+        spellings = np.zeros(self._spelling.max(initial=-1) + 1, dtype=np.int64)
+        spellings[self._spelling] = groups.pair(self.terms.number[tokens.term], tokens.spelling)
         return {
             "sizes": Tally(
                 np.zeros(1, dtype=np.int64),
@@ -121,7 +129,7 @@ class Corpus:
                     "entities": np.bincount(cells.term, minlength=count).astype(float),
                 },
             ),
-            "spellings": Tally(spelling, {"tokens": same.count.astype(float)}),
+            "spellings": Tally(spellings, {"tokens": np.bincount(self._spelling).astype(float)}),
         }
 
     @property
@@ -176,7 +184,7 @@ class Corpus:
         of_entry[clustered] = same.number
         entity, term = entity[clustered[same.example]], self.bags.term[clustered[same.example]]
         support = same.count / self.sizes[entity]
-        return Cells(groups.pair(entity, term), entity, term, same.count, support, of_entry)
+        return Cells(compact(entity), term, compact(same.count), support, compact(of_entry))
 
     @cached_property
     def cell_of_token(self) -> Ints:
@@ -189,15 +197,15 @@ class Corpus:
     @cached_property
     def spellings(self) -> list[str]:
         """Each term as it is most often written; nothing for a word that was always joined."""
-        same = self._spellings[1]
-        token = groups.best(self.tokens.term, same.count[same.number], self.term_count)
+        spelling = self._spelling
+        token = groups.best(self.tokens.term, np.bincount(spelling)[spelling], self.term_count)
         quoted = iter(self.quote(token[token >= 0], token[token >= 0]))
         return [next(quoted) if found else "" for found in token >= 0]
 
     @cached_property
     def familiarity(self) -> Floats:
         """How well attested each token's spelling is: in its entity, then in the project."""
-        spelling = self._spellings[1].number
+        spelling = self._spelling
         own = Distinct.of(self.cell_of_token, spelling)
         anywhere = np.log(self.totals["spellings"]["tokens"])[spelling]
         # Sites that strip punctuation turn E-M5 into E M5, so a spaced spelling loses a near tie.
@@ -206,7 +214,9 @@ class Corpus:
     @cached_property
     def best_token(self) -> Ints:
         """The best-spelt token of each cell."""
-        return groups.best(self.cell_of_token + 1, self.familiarity, len(self.cells.key) + 1)[1:]
+        return compact(
+            groups.best(self.cell_of_token + 1, self.familiarity, len(self.cells) + 1)[1:]
+        )
 
     def quote(self, first: Ints, last: Ints) -> list[str]:
         """The raw text from each first token to its last."""
@@ -219,7 +229,6 @@ class Corpus:
         return [texts[record][start:end] for record, start, end in zip(*places, strict=True)]
 
     @cached_property
-    def _spellings(self) -> tuple[Ints, Distinct]:
-        term, spelling = self.tokens.term, self.tokens.spelling
-        same = Distinct.of(term, spelling)
-        return groups.pair(self.terms.number[term[same.example]], spelling[same.example]), same
+    def _spelling(self) -> Ints:
+        """Numbers the tokens' spellings from 0."""
+        return compact(Distinct.of(self.tokens.term, self.tokens.spelling).number)

@@ -12,7 +12,7 @@ from e2l.corpus import NO_ENTITY, Bags, Corpus
 from e2l.groups import Bools, Floats, Ints
 from e2l.options import Options
 from e2l.records import Record
-from e2l.results import Span
+from e2l.results import Span, Term
 from e2l.text.chunks import chunk
 from e2l.text.terms import Terms
 
@@ -26,6 +26,9 @@ class Evidence:
     classifiers: Sequence[Classifier]
     of_entry: Floats
     of_cell: Floats
+
+    def terms(self, options: Options) -> list[tuple[Term, ...]]:
+        return relevance.ranked_terms(self.corpus, self.of_cell, options.listed_terms)
 
     def spans(
         self, classifiers: Sequence[Classifier], further: Ints, options: Options

@@ -24,4 +24,6 @@ def votes(corpus: Corpus, records: Sequence[Record]) -> Floats:
     stretch, token = groups.members(tokens.record, record)
     inside = (tokens.start[token] < end[stretch]) & (tokens.end[token] > start[stretch])
     cell, vote = corpus.cell_of_token[token[inside]], vote[stretch[inside]]
-    return np.sign(groups.total(cell[cell >= 0], vote[cell >= 0], len(corpus.cells.key)))
+    return np.sign(groups.total(cell[cell >= 0], vote[cell >= 0], len(corpus.cells))).astype(
+        np.float32
+    )

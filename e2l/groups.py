@@ -9,10 +9,15 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-Ints = NDArray[np.int64]
+Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Item = TypeVar("Item")
+
+
+def compact(numbers: Ints) -> Ints:
+    """For an array that is kept between steps, when all shards' are in memory at once."""
+    return numbers.astype(np.int32)
 
 
 def bounds(group: Ints, count: int) -> Ints:
@@ -45,15 +50,15 @@ def best(group: Ints, values: Floats | Ints, count: int) -> Ints:
 def rank(sorted_group: Ints) -> Ints:
     """Each item's place within its group, from 0."""
     places = np.arange(len(sorted_group))
-    is_first = np.diff(sorted_group, prepend=-1) != 0
-    return places - np.maximum.accumulate(np.where(is_first, places, 0))
+    starts = np.flatnonzero(_is_new(sorted_group))
+    return places - np.repeat(starts, np.diff(starts, append=len(places)))
 
 
 def order(first: Ints, second: Ints) -> Ints:
     """Indices by `first`, then by `second`, which is not negative. Equals keep their order."""
     if not len(first):
-        return first
-    keys = (first - first.min()) * (int(second.max()) + 1) + second
+        return np.arange(0)
+    keys = np.subtract(first, first.min(), dtype=np.int64) * (int(second.max()) + 1) + second
     index_bits = len(keys).bit_length()
     if int(keys.max()).bit_length() + index_bits > 64:
         return np.argsort(keys, kind="stable")
@@ -77,12 +82,10 @@ class Distinct:
     def of(cls, first: Ints, second: Ints | None = None) -> "Distinct":
         second = np.zeros_like(first) if second is None else second
         ordered = order(first, second)
-        keys = pair(first, second)[ordered]
-        is_new = np.ones(len(keys), dtype=bool)
-        is_new[1:] = keys[1:] != keys[:-1]
+        is_new = _is_new(pair(first, second)[ordered])
         starts, number = np.flatnonzero(is_new), np.empty_like(ordered)
         number[ordered] = np.cumsum(is_new) - 1
-        return cls(number, ordered[starts], np.diff(starts, append=len(keys)))
+        return cls(number, ordered[starts], np.diff(starts, append=len(ordered)))
 
     def __len__(self) -> int:
         return len(self.example)
@@ -116,6 +119,13 @@ def find(sorted_keys: Ints, wanted: Ints) -> Ints:
     return np.where(sorted_keys[index] == wanted, index, -1)
 
 
+def find_pairs(sorted_keys: Ints, first: Ints, second: Ints) -> Ints:
+    """As `find`, for keys too many for the processor's cache: it looks them up in order."""
+    ordered, found = order(first, second), np.empty(len(first), dtype=np.int64)
+    found[ordered] = find(sorted_keys, pair(first, second)[ordered])
+    return found
+
+
 def take(values: NDArray[Any], index: Ints, missing: float) -> NDArray[Any]:
     """`values[index]`, with `missing` for -1, at a cost that follows the index alone."""
     return np.where(index >= 0, values[index] if len(values) else missing, missing)
@@ -123,7 +133,7 @@ def take(values: NDArray[Any], index: Ints, missing: float) -> NDArray[Any]:
 
 def pair(first: Ints, second: Ints) -> Ints:
     """One sortable key for a number below 2**31 and one below 2**32."""
-    return (first << 32) | second
+    return (first.astype(np.int64, copy=False) << 32) | second
 
 
 def unpair(keys: Ints) -> tuple[Ints, Ints]:
@@ -137,7 +147,7 @@ def split(items: list[Item], sorted_group: Ints, count: int) -> list[tuple[Item,
 
 def distinct(keys: Ints) -> Ints:
     ordered = np.sort(keys)
-    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]
+    return ordered[_is_new(ordered)]
 
 
 def number(items: Sequence[Item]) -> tuple[Ints, list[Item]]:
@@ -155,11 +165,18 @@ def softmax(group: Ints, scores: Floats) -> Floats:
 
 def members(sorted_group: Ints, wanted: Ints) -> tuple[Ints, Ints]:
     """The items of each wanted group, as (index into `wanted`, index of the item)."""
-    edges = bounds(sorted_group, int(wanted.max(initial=0)) + 1)
-    return expand(edges[wanted], edges[wanted + 1])
+    sizes = np.bincount(sorted_group, minlength=int(wanted.max(initial=0)) + 1)
+    stops = np.cumsum(sizes)[wanted]
+    return expand(stops - sizes[wanted], stops)
 
 
 def concatenate(tables: Sequence[Item]) -> Item:
     """Join dataclasses whose fields are all arrays."""
     columns = zip(*(vars(each).values() for each in tables), strict=True)
     return type(tables[0])(*map(np.concatenate, columns))
+
+
+def _is_new(ordered: Ints) -> Bools:
+    is_new = np.ones(len(ordered), dtype=bool)
+    is_new[1:] = ordered[1:] != ordered[:-1]
+    return is_new

@@ -67,7 +67,7 @@ def beta_cut(weights: Floats, beta: float) -> Floats:
 def sum_per_entity(corpus: Corpus, relevance: Floats) -> Floats:
     """The relevance of each cell."""
     cell = corpus.cells.of_entry
-    return groups.total(cell[cell >= 0], relevance[cell >= 0], len(corpus.cells.key))
+    return groups.total(cell[cell >= 0], relevance[cell >= 0], len(corpus.cells))
 
 
 def ranked_terms(corpus: Corpus, relevance: Floats, count: int) -> list[tuple[Term, ...]]:

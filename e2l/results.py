@@ -1,7 +1,7 @@
 """What E2L returns. The field names are those of the JSON output."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import TypeVar
@@ -101,6 +101,12 @@ class Labelling:
             tuple(chain.from_iterable(piece.entities for piece in pieces)),
             tuple(chain.from_iterable(piece.unclustered for piece in pieces)),
         )
+
+    def only(self, entity_ids: Collection[str]) -> "Labelling":
+        """None given means all, and the records without a cluster."""
+        if wanted := set(entity_ids):
+            return Labelling(tuple(each for each in self.entities if each.entity_id in wanted), ())
+        return self
 
     @property
     def totals(self) -> dict[str, int]:

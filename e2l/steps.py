@@ -1,11 +1,12 @@
 """What a run does to one shard. Between two steps, `pipeline.py` pools what all have found."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from e2l import evidence, feedback, parts, relevance, tallies
+from e2l import evidence, feedback, parts, tallies
 from e2l.checks import merges, strays
 from e2l.checks.rivals import Counts, Index
 from e2l.checks.splits import Kinship, Pairs
@@ -14,7 +15,7 @@ from e2l.evidence import Evidence
 from e2l.groups import Floats
 from e2l.naming import Brief, Convention, Draft, habits, merged
 from e2l.options import Options
-from e2l.results import Part, Term
+from e2l.results import Part
 from e2l.shards import Plan, Shard
 from e2l.tallies import Tallies
 from e2l.text.lexicon import Lexicon, Words
@@ -43,7 +44,6 @@ class Examined:
     evidence: Evidence
     relevance: Floats
     """Of the corpus's own cells, whichever tokens were explained."""
-    terms: Sequence[tuple[Term, ...]]
     placement: strays.Placement
     merge_score: Floats
     pairs: Pairs
@@ -100,7 +100,6 @@ def examine(
         votes,
         found,
         of_words,
-        relevance.ranked_terms(found.corpus, found.of_cell, options.listed_terms),
         strays.place(index, bags, shard.in_project(corpus.entity), shard.in_project(shard.given)),
         merges.scores(corpus, index.background),
         Pairs.of(index, np.arange(shard.entities.start, shard.entities.stop)),
@@ -121,7 +120,7 @@ def draft(
         corpus.within({**corpus.totals, **tallies.narrow(totals, examined.tallies)}),
         examined.relevance,
         examined.votes,
-        examined.terms,
+        partial(examined.evidence.terms, options),
         convention,
         kinship.family[entities.start : entities.stop],
         options,

@@ -73,7 +73,7 @@ def options(index: Index, bags: Bags, entity: Ints, given: Ints) -> Options:
     size = np.maximum(index.sizes[candidate] - own, 1)
 
     option, entry = groups.members(bags.record, record)
-    cell = groups.find(index.cell_key, groups.pair(candidate[option], bags.term[entry]))
+    cell = groups.find_pairs(index.cell_key, candidate[option], bags.term[entry])
     option, entry, cell = option[cell >= 0], entry[cell >= 0], cell[cell >= 0]
     count = index.cell_count[cell] - own[option]
     counted = (entity != NO_ENTITY)[record[option]]

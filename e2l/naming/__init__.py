@@ -61,7 +61,7 @@ class Brief:
     corpus: Corpus
     relevance: Floats
     votes: Floats
-    terms: Sequence[Sequence[Term]]
+    terms: Callable[[], Sequence[Sequence[Term]]]
     convention: Convention
     family: Ints
     """Entities with the same number may be one entity, so they may share a name."""
@@ -124,7 +124,7 @@ def _settled(names: dict[int, Name]) -> Draft:
 def compose_top_k(brief: Brief) -> Draft:
     """The paper's label: the k most relevant terms. Its confidence is their share of all listed."""
     k, alternatives, names = brief.options.k, brief.options.alternatives, {}
-    for entity, terms in enumerate(brief.terms):
+    for entity, terms in enumerate(brief.terms()):
         if terms:
             lengths = (
                 k,

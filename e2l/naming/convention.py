@@ -170,7 +170,7 @@ def _features(clues: Clues, found: Candidates, kind_count: int) -> sparse.csr_ar
     ]
     dense, kinds = [], []
     for row, token, value in slots:
-        shape = count, len(corpus.cells.key)
+        shape = count, len(corpus.cells)
         dense.append(
             sparse.csr_array((value, (row, corpus.cell_of_token[token])), shape) @ clues.words
         )

@@ -83,7 +83,7 @@ def tally_explained(corpus: Corpus, relevance: Floats) -> Tallies:
 
 
 def per_cell(corpus: Corpus, of_token: Floats | Ints | Bools) -> Floats:
-    return groups.mean(corpus.cell_of_token + 1, of_token, len(corpus.cells.key) + 1)[1:]
+    return groups.mean(corpus.cell_of_token + 1, of_token, len(corpus.cells) + 1)[1:]
 
 
 def relative(corpus: Corpus, relevance: Floats) -> Floats:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -45,7 +46,7 @@ def name_parts(
             cut,
             summed,
             feedback.votes(cut, records),
-            relevance.ranked_terms(cut, summed, options.k),
+            partial(relevance.ranked_terms, cut, summed, options.k),
             brief.convention,
             np.arange(cut.entity_count),
             options,

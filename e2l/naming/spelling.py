@@ -1,5 +1,6 @@
 """Writing a run of words out: as the records spell it, or as the confirmed names would."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from e2l.text.tokens import Vocabulary
 from e2l.text.words import is_unspaced
 
 _BRACKETS = "()", "[]", "“”", "（）", "「」", "«»"
+_ENCLOSING = re.compile(f'[{re.escape("".join(_BRACKETS))}"]')
 _CASES: tuple[Callable[[str], str], ...] = str, str.capitalize, str.upper, str.lower
 # (index into _CASES, whether `64 gb` closes up). The first changes nothing, and wins ties.
 _STYLES = tuple(product(range(len(_CASES)), (False, True)))
@@ -149,7 +151,7 @@ def _finish(run: str, text: str, start: int, end: int) -> str:
     """Keep an abbreviation's full stop, and leave no bracket half open."""
     if text[end : end + 1] == "." and _is_abbreviation(run.rpartition(" ")[2]):
         run += "."
-    if run.isalnum() or run.replace(" ", "").isalnum():
+    if not _ENCLOSING.search(run):
         return run
     for opening, closing in map(tuple, _BRACKETS):
         if run.count(opening) > run.count(closing):

@@ -47,7 +47,8 @@ class Lexicon:
         return cls(Vocabulary(texts), terms, frequency, np.sort(terms.hash))
 
     def renumber(self, words: Words) -> Tokens:
-        return replace(words.tokens, term=self.vocabulary.numbers(words.terms)[words.tokens.term])
+        numbers = groups.compact(self.vocabulary.numbers(words.terms))
+        return replace(words.tokens, term=numbers[words.tokens.term])
 
     def joinable(self, tokens: Tokens) -> Tally:
         """Counts the neighbours that, going by the hash, spell a term together."""

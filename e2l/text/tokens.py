@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from e2l import groups
 from e2l.groups import Bools, Ints
+from e2l.text.terms import HASH_PRIME
 from e2l.text.words import WORD, Gap, fold, gap_kind, may_abbreviate
 
 
@@ -68,7 +69,7 @@ class Vocabulary:
         first, rule = first[free], rule[free]
         term, end, spelling = tokens.term.copy(), tokens.end.copy(), tokens.spelling.copy()
         term[first], end[first] = self.join_terms[rule], end[first + 1]
-        spelling[first] = (spelling[first] * 1_000_003 + spelling[first + 1]) % 2**32 | 1
+        spelling[first] = groups.pair(spelling[first], spelling[first + 1]) % HASH_PRIME | 1
         kept = np.ones(len(tokens), dtype=bool)
         kept[first + 1] = False
         return replace(tokens, term=term, end=end, spelling=spelling)[kept]
@@ -107,12 +108,12 @@ def split(texts: Sequence[str]) -> tuple[Tokens, list[str]]:
     )
 
     offset = text_start[record]
-    digest = digests(spellings)[spelling]
-    return Tokens(record, start - offset, end - offset, term[spelling], digest, gap), terms
+    columns = record, start - offset, end - offset, term[spelling], digests(spellings)[spelling]
+    return Tokens(*map(groups.compact, columns), gap=gap), terms  # type: ignore[misc]
 
 
 def digests(spellings: Iterable[str]) -> Ints:
-    return _array(map(crc32, map(str.encode, spellings))) & ~1
+    return _array(map(crc32, map(str.encode, spellings))) >> 2 << 1
 
 
 def _array(numbers: Iterable[int]) -> Ints:
