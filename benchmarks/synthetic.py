@@ -8,8 +8,8 @@ writes FOLDER/DOMAIN/records.csv and gold.csv.
 import csv
 import random
 import sys
-from collections.abc import Callable
-from itertools import accumulate
+from collections.abc import Callable, Iterator
+from itertools import accumulate, count
 from pathlib import Path
 
 SYLLABLES = [c + v + e for c in "bdfghklmnprstvz" for v in "aeiou" for e in ("", "n", "r", "l")]
@@ -173,6 +173,21 @@ def generate(
                 {"record_id": f"r{len(records)}", "entity_id": f"e{number}", "text": text}
             )
     return records, names
+
+
+def catalogue(
+    records: int, seed: int = 0, extra_words: tuple[int, int] = (0, 12)
+) -> Iterator[dict[str, str]]:
+    """Listings in any number, with a Zipf vocabulary of further words that grows with it."""
+    world, made = World(seed, records // 6 + 10), 0
+    for number in count():
+        write = world.listings()[1]
+        for _ in range(min(int(1.6 * world.rng.paretovariate(1.3)), 2000, records - made)):
+            text = world.garble(f"{write()} {world.words(*extra_words)}".strip())
+            yield {"record_id": f"r{made}", "entity_id": f"e{number}", "text": text}
+            made += 1
+        if made == records:
+            return
 
 
 def save(path: Path, rows: list[dict[str, str]]) -> None:

@@ -5,6 +5,7 @@ from e2l import pipeline
 from e2l.columns import Columns
 from e2l.model import Model, text_digest
 from e2l.options import Options
+from e2l.pipeline import Job, keep
 from e2l.records import checked, from_any
 from e2l.results import Labelling
 from e2l.steps import Progress, quiet
@@ -27,8 +28,8 @@ def train(
     """
     rows = checked(from_any(records, Columns.of(text_column, cluster_column, id_column)))
     options = options or Options()
-    with pipeline.locally(rows, names or {}, options, progress) as run:
-        labelling, reader = run.labelling(), run.reader.result()
+    with pipeline.locally(rows, Job(names or {}, options, progress, keep)) as run:
+        labelling, reader = Labelling.joined(list(run.results())), run.reader.result()
     digests = {str(row.record_id): text_digest(row.text) for row in rows}
     return Model(labelling, options, digests, reader)
 

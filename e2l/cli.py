@@ -31,23 +31,26 @@ def label(
         Path | None, typer.Option(help="A .json, .csv, .xlsx, .parquet or .html file.")
     ] = None,
     names: Names = None,
+    scheduler: Annotated[
+        str | None, typer.Option(help="The address of a Dask scheduler, to run on its workers.")
+    ] = None,
 ) -> None:
     """Suggest a name for each cluster, with its evidence and any faults."""
-    from e2l import api, terminal
-    from e2l.files import write
+    from e2l import terminal
+    from e2l.batch import Batch
+    from e2l.files.labelling import FORMATS
     from e2l.files.read import read_names
+    from e2l.files.write import check_output
 
-    options = method.options()
+    options, confirmed = method.options(), read_names(names) if names else {}
     if out:
-        write.check_output(out, write.LABELLING_KINDS, [records, names])
+        check_output(out, FORMATS, [records, names])
     with progress_bar() as progress:
-        _, rows = columns.read(records)
-        labelling = api.label(rows, options, names=names and read_names(names), progress=progress)
-    if out:
-        write.write_labelling(labelling, {str(row.record_id): row.text for row in rows}, out)
-    else:
+        batch = Batch(records, columns.columns(), confirmed, options, progress, scheduler)
+        totals = batch.save(out) if out else (labelling := batch.labelling()).totals
+    if not out:
         Console().print(terminal.table(labelling))
-    typer.echo(terminal.summary(labelling), err=True)
+    typer.echo(terminal.summary(totals), err=True)
 
 
 @app.command()

@@ -18,6 +18,20 @@ _BOOKKEEPING = re.compile(
 
 
 @dataclass(frozen=True)
+class Chosen:
+    """In the header's own spelling."""
+
+    text: Sequence[str]
+    cluster: str
+    record_id: Sequence[str]
+    """Its parts."""
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*self.text, self.cluster, *self.record_id]))
+
+
+@dataclass(frozen=True)
 class Columns:
     """The columns that the user named. The others are looked for."""
 
@@ -29,8 +43,7 @@ class Columns:
     def of(cls, text: str | Sequence[str], cluster: str | None, record_id: str | None) -> "Columns":
         return cls([text] if isinstance(text, str) else text, cluster, record_id)
 
-    def resolve(self, header: Sequence[str]) -> tuple[list[str], str, list[str]]:
-        """The header's own names for the text, for the cluster, and for the record id's parts."""
+    def resolve(self, header: Sequence[str]) -> Chosen:
         if self.cluster:
             cluster = named(header, self.cluster)
         else:
@@ -44,11 +57,8 @@ class Columns:
         else:
             ids = [found for name in RECORD_ID for found in matching(others, [name])][:1]
             ids = matching(others, _SOURCE)[:1] + ids if ids else []
-        return (
-            [named(header, name) for name in self.text] or _text(header, others, ids),
-            cluster,
-            ids,
-        )
+        text = [named(header, name) for name in self.text] or _text(header, others, ids)
+        return Chosen(text, cluster, ids)
 
 
 def _is_from_matcher(header: Sequence[str]) -> bool:

@@ -11,6 +11,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
+from e2l.columns import Columns
 from e2l.errors import InputError
 
 if TYPE_CHECKING:
@@ -57,14 +58,15 @@ class ColumnOptions:
     cluster_column: Annotated[str | None, _column("Holds the cluster ids.")] = None
     id_column: Annotated[str | None, _column("Holds the record ids.")] = None
 
+    def columns(self) -> Columns:
+        return Columns(self.text_column or (), self.cluster_column, self.id_column)
+
     def read(self, path: Path) -> "tuple[Table, list[Record]]":
-        from e2l.columns import Columns
         from e2l.files.read import read_table
         from e2l.records import checked, from_table
 
         table = read_table(path, self.cluster_column)
-        chosen = Columns(self.text_column or (), self.cluster_column, self.id_column)
-        return table, checked(from_table(table, chosen))
+        return table, checked(from_table(table, self.columns()))
 
 
 @dataclass(frozen=True)

@@ -28,11 +28,15 @@ TAGGERS = {
     "spacy": "e2l.ner.transfer:Transfer",
 }
 
-_PACKAGES = {
-    **dict.fromkeys(("bert", "bart", "encoder", "large", "transformer"), ("torch", "transformers")),
-    "glove": ("torch",),
-    "lime-reference": ("lime",),
-    "shap": ("shap",),
+# What each part needs: the extra that brings it, and its packages.
+_NEEDS = {
+    **dict.fromkeys(
+        ("bert", "bart", "encoder", "large", "transformer"), ("neural", "torch", "transformers")
+    ),
+    "glove": ("neural", "torch"),
+    "lime-reference": ("explainers", "lime"),
+    "shap": ("explainers", "shap"),
+    "--scheduler": ("dask", "distributed"),
 }
 
 
@@ -45,9 +49,9 @@ def load(table: Mapping[str, str], name: str) -> Any:
 
 def require(name: str) -> None:
     """Check, without importing anything, that a part's packages are installed."""
-    for package in _PACKAGES.get(name, ()):
+    extra, *packages = _NEEDS.get(name, ("",))
+    for package in packages:
         if not find_spec(package):
-            extra = "explainers" if name in EXPLAINERS else "neural"
             raise InputError(
                 f"{name} needs the package {package}. In E2L's folder, run: "
                 f'pip install -c requirements.txt -e ".[{extra}]"'

@@ -3,10 +3,12 @@
 The same code runs in one thread, on all cores, and on a Dask cluster.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Any, Generic
 
 import numpy as np
 
@@ -25,56 +27,64 @@ from e2l.results import Labelling
 from e2l.shards import Plan, Shard
 from e2l.steps import Examined, Progress
 from e2l.text.lexicon import Lexicon, Words
-from e2l.workers import Inline, Promise, Workers, all_cores, each, paused_collector
+from e2l.workers import Inline, Promise, Value, Workers, all_cores, each, paused_collector
 
 
 @dataclass(frozen=True)
-class Run:
-    workers: Workers
-    shards: list[Promise[Shard]]
-    labellings: list[Promise[Labelling]]
-    """One for each shard."""
+class Job(Generic[Value]):
+    names: Mapping[str, str]
+    options: Options
+    progress: Progress
+    finish: Callable[[Labelling, Shard], Value]
+    """What to make of a shard's labelling, where it is."""
+
+    @property
+    def is_divisible(self) -> bool:
+        """Any part but the default ones learns from all records at once."""
+        return self.options == self.options.fast
+
+
+@dataclass(frozen=True)
+class Run(Generic[Value]):
+    finished: deque[Promise[Value]]
     reader: Promise[Reader]
 
-    def labelling(self) -> Labelling:
-        return Labelling.joined([each.result() for each in self.labellings])
+    def results(self) -> Iterator[Value]:
+        """Shard by shard, and only once, so that each can be freed."""
+        while self.finished:
+            yield self.finished.popleft().result()
+
+
+def keep(labelling: Labelling, shard: Shard) -> Labelling:
+    return labelling
 
 
 @contextmanager
-def locally(
-    records: Sequence[Record], names: Mapping[str, str], options: Options, progress: Progress
-) -> Iterator[Run]:
+def locally(records: Sequence[Record], job: Job[Value]) -> Iterator[Run[Value]]:
     """The records must be `checked`."""
-    options.require()
-    progress("Reading", 0.0)
-    fast = options == options.fast  # any other classifier learns from all records at once
-    with paused_collector() if fast else nullcontext():
-        plan = Plan.of([shards.loads(records)], divisible=fast)
-        dealt = plan.deal(records)
-        with all_cores(len(plan)) if fast else nullcontext(Inline()) as workers:
-            arranged = [workers.submit(plan.shard, n, dealt.get(n, ())) for n in range(len(plan))]
-            yield start(workers, workers.submit(lambda: plan), arranged, names, options, progress)
-    progress("Done", 1.0)
+    job.options.require()
+    job.progress("Reading", 0.0)
+    with paused_collector() if job.is_divisible else nullcontext():
+        plan = Plan.of([shards.loads(records)], job.is_divisible)
+        with all_cores(len(plan)) if job.is_divisible else nullcontext(Inline()) as workers:
+            arranged = each(workers, plan.shard, list(range(len(plan))), plan.deal(records))
+            yield start(workers, workers.submit(lambda: plan), arranged, job)
+    job.progress("Done", 1.0)
 
 
 def start(
-    workers: Workers,
-    plan: Promise[Plan],
-    arranged: list[Promise[Shard]],
-    names: Mapping[str, str],
-    options: Options,
-    progress: Progress,
-) -> Run:
-    submit, fast = workers.submit, options == options.fast
+    workers: Workers, plan: Promise[Plan], arranged: list[Promise[Shard]], job: Job[Value]
+) -> Run[Value]:
+    submit, options, fast = workers.submit, job.options, job.is_divisible
 
     def part(name: str, states: Sequence[Promise[object]]) -> list[Promise[object]]:
         return each(workers, attrgetter(name), states)
 
     def reach(promise: Promise[object], stage: str, done: float) -> None:
         workers.wait(promise)
-        progress(stage, done if fast else 0.1 if done < 0.5 else 0.9)
+        job.progress(stage, done if fast else 0.1 if done < 0.5 else 0.9)
 
-    numbered = submit(Plan.numbered, plan, names)
+    numbered = submit(Plan.numbered, plan, job.names)
     for promise in numbered, submit(Plan.wanted, plan, options.entities):
         workers.wait(promise)
 
@@ -88,14 +98,14 @@ def start(
     totals = submit(tallies.pool, part("tallies", counted))
     reach(index, "Explaining and checking", 0.25)
 
-    inner = steps.quiet if fast else progress
+    inner = steps.quiet if fast else job.progress
     examined = each(workers, steps.examine, arranged, counted, totals, index, options, inner, plan)
     del counted
     explained = submit(tallies.pool, part("tallies", examined))
     kinship = submit(_kinship, part("pairs", examined), index)
     reader = submit(_reader, lexicon, index, each(workers, _classifiers, examined, options))
     convention = submit(Convention.default, lexicon)
-    if names:
+    if job.names:
         excerpts = each(workers, _excerpt, examined, numbered)
         convention = submit(confirmed.learn, excerpts, numbered, lexicon, totals, explained)
     reach(kinship, "Naming", 0.55)
@@ -103,10 +113,12 @@ def start(
     drafted = each(workers, steps.draft, examined, explained, index, kinship, convention, options)
     claims = submit(Claims.of, part("names.bids", drafted))
     reach(claims, "Writing", 0.9)
-    labellings = each(
-        workers, assemble, examined, drafted, claims, kinship, reader, plan, numbered, options
-    )
-    return Run(workers, arranged, labellings, reader)
+    inputs = examined, drafted, claims, kinship, reader, plan, numbered, options
+    return Run(deque(each(workers, _finish, job.finish, *inputs)), reader)
+
+
+def _finish(finish: Callable[[Labelling, Shard], Value], examined: Examined, *rest: Any) -> Value:
+    return finish(assemble(examined, *rest), examined.shard)
 
 
 def _index(counts: Sequence[Counts], lexicon: Lexicon) -> Index:

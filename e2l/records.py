@@ -3,12 +3,13 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import attrgetter
 from typing import Any
 
-from e2l.columns import Columns
+from e2l.columns import Chosen, Columns
 from e2l.errors import InputError
 from e2l.files.table import Table
 from e2l.results import many
@@ -16,6 +17,7 @@ from e2l.results import many
 LONGEST_TEXT = 100_000
 _TEXT_FIELDS = "text", "entity_id", "record_id"
 _FEEDBACK_FIELDS = "wrong", "marked", "unmarked"
+_ALL_FIELDS = attrgetter(*_TEXT_FIELDS, *_FEEDBACK_FIELDS)
 _WHOLE_DECIMAL = re.compile(r"-?\d+[.,]0+")
 _TRUE_DECIMAL = re.compile(r"-?\d+[.,]\d*[1-9]\d*")
 
@@ -35,6 +37,10 @@ class Record:
     unmarked: tuple[tuple[int, int], ...] = ()
     """The same for suggested evidence that a person removed."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Several times faster than the default, and a cluster sends most records once."""
+        return Record, _ALL_FIELDS(self)
+
 
 def as_text(value: object) -> str:
     """A cell as a person sees it: nothing for a missing value, and 7 for a spreadsheet's 7.0."""
@@ -46,27 +52,43 @@ def as_text(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def as_ids(values: Iterable[object]) -> list[str | None]:
-    ids = [as_text(value).strip() for value in values]
-    if any(map(_WHOLE_DECIMAL.fullmatch, ids)) and not any(map(_TRUE_DECIMAL.fullmatch, ids)):
+def as_ids(values: Iterable[object], fractional: bool = False) -> list[str | None]:
+    """7.0 is 7, unless the column has an id such as 7.5; `fractional` says so of rows elsewhere."""
+    ids = list(map(str.strip, _as_texts(values)))
+    if not fractional and any(map(_WHOLE_DECIMAL.fullmatch, ids)) and not _has_fractions(ids):
         ids = [key.rstrip("0")[:-1] if _WHOLE_DECIMAL.fullmatch(key) else key for key in ids]
     return [key or None for key in ids]
 
 
+def fractional_columns(table: Table, chosen: Chosen) -> set[str]:
+    return {
+        name
+        for name in (chosen.cluster, *chosen.record_id)
+        if _has_fractions(map(str.strip, _as_texts(table.column(name))))
+    }
+
+
 def from_table(table: Table, columns: Columns) -> list[Record]:
-    text, cluster, id_columns = columns.resolve(table.header)
-    texts = [""] * len(table.rows)
-    for before, name in zip(["", *text], text, strict=False):
+    return from_columns(table, columns.resolve(table.header))
+
+
+def from_columns(table: Table, chosen: Chosen, fractional: Collection[str] = ()) -> list[Record]:
+    texts = _as_texts(table.column(chosen.text[0]))
+    for before, name in pairwise(chosen.text):
         # first_name and surname make one phrase; other columns are separate facts.
         glue = " " if all("name" in each.casefold() for each in (before, name)) else ", "
-        cells = map(as_text, table.column(name))
         texts = [
             old + glue + new if old and new else old or new
-            for old, new in zip(texts, cells, strict=True)
+            for old, new in zip(texts, _as_texts(table.column(name)), strict=True)
         ]
-    parts = zip(*(as_ids(table.column(name)) for name in id_columns), strict=True)
-    ids = [":".join(filter(None, each)) or None for each in parts] or [None] * len(texts)
-    return list(map(Record, texts, as_ids(table.column(cluster)), ids))
+    entity_ids, *parts = (
+        as_ids(table.column(name), name in fractional)
+        for name in (chosen.cluster, *chosen.record_id)
+    )
+    ids = parts[0] if parts else [None] * len(texts)
+    if parts[1:]:
+        ids = [":".join(filter(None, each)) or None for each in zip(*parts, strict=True)]
+    return list(map(Record, texts, entity_ids, ids))
 
 
 def from_any(source: Any, columns: Columns) -> list[Record]:
@@ -120,6 +142,10 @@ def require_unique(ids: Sequence[str | None]) -> None:
             f"{count} records have the id {key!r}. Choose a column of unique ids with "
             "--id-column (id_column in Python), or remove the column to have the rows numbered."
         )
+
+
+def _has_fractions(ids: Iterable[str]) -> bool:
+    return any(map(_TRUE_DECIMAL.fullmatch, ids))
 
 
 def _as_texts(values: Iterable[object]) -> list[str]:

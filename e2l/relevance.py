@@ -18,6 +18,8 @@ MOST_TERMS = 100
 _BATCH = 64
 # Weights this close to zero are rounding error.
 _NEGLIGIBLE = 1e-4
+# Rounding must not choose between terms that the classifier weighs alike.
+_TIED = 1e-5
 
 
 def features(
@@ -61,7 +63,7 @@ def beta_cut(weights: Floats, beta: float) -> Floats:
     ordered = -np.sort(-positive, axis=1)
     reached = ordered.cumsum(axis=1)
     last = (reached >= beta * reached[:, -1:]).argmax(axis=1, keepdims=True)
-    return np.where(positive >= np.take_along_axis(ordered, last, axis=1), positive, 0)
+    return np.where(positive >= np.take_along_axis(ordered, last, axis=1) - _TIED, positive, 0)
 
 
 def sum_per_entity(corpus: Corpus, relevance: Floats) -> Floats:
@@ -72,10 +74,11 @@ def sum_per_entity(corpus: Corpus, relevance: Floats) -> Floats:
 
 def ranked_terms(corpus: Corpus, relevance: Floats, count: int) -> list[tuple[Term, ...]]:
     """Each entity's most relevant terms, in their best-attested spelling."""
-    cell = groups.top(corpus.cells.entity, relevance, count)
-    cell = cell[relevance[cell] > 0]
+    score = np.round(relevance, 4)
+    cell = np.flatnonzero(score > 0)
+    cell = cell[groups.top(corpus.cells.entity[cell], score[cell], count)]
     token = corpus.best_token[cell]
-    terms = many(Term, text=corpus.quote(token, token), score=np.round(relevance[cell], 4).tolist())
+    terms = many(Term, text=corpus.quote(token, token), score=score[cell].tolist())
     return groups.split(terms, corpus.cells.entity[cell], corpus.entity_count)
 
 

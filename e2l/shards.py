@@ -91,7 +91,8 @@ class Plan:
                 dealt[len(self) - 1 - crc32(record.text.encode()) % self.loose].append(record)
         return dealt
 
-    def shard(self, number: int, records: Sequence[Record]) -> Shard:
+    def shard(self, number: int, dealt: Mapping[int, Sequence[Record]]) -> Shard:
+        records = dealt.get(number, ())
         entities = range(self.starts[number], self.starts[number + 1])
         place: dict[str | None, int] = {None: NO_ENTITY}
         place.update(zip(self.ids[entities.start : entities.stop], count()))
@@ -141,7 +142,7 @@ def loads(records: Iterable[Record]) -> Loads:
 
 def undivided(records: Sequence[Record]) -> tuple[Plan, Shard]:
     plan = Plan.of([loads(records)], divisible=False)
-    return plan, plan.shard(0, records)
+    return plan, plan.shard(0, {0: records})
 
 
 def _natural(key: str) -> tuple[str, str]:

@@ -1,18 +1,18 @@
 """The labelling as a person reads it in a terminal."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
-from e2l.evaluation import Evaluation
 from e2l.results import Entity, Labelling
 
 if TYPE_CHECKING:
     from e2l.anea import Category
+    from e2l.evaluation import Evaluation
 
 # Drawing thousands of rows takes longer than the labelling, and nobody reads them there.
 _MOST_ROWS = 200
@@ -44,7 +44,7 @@ def table(labelling: Labelling) -> Table:
     return drawn
 
 
-def scores(found: Evaluation) -> Group:
+def scores(found: "Evaluation") -> Group:
     drawn = Table("k", "Precision", "Recall", "F1")
     for k, row in enumerate(zip(found.precision, found.recall, found.f1, strict=True), 1):
         drawn.add_row(str(k), *(f"{value:.2f}" for value in row))
@@ -65,8 +65,7 @@ def categories(found: "Sequence[Category]") -> Table:
     return drawn
 
 
-def summary(labelling: Labelling) -> str:
-    counts = labelling.totals
+def summary(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{what}: {count:,}" for what, count in counts.items() if count).capitalize()
 
 

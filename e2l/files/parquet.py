@@ -1,25 +1,52 @@
 import io
-from collections.abc import Collection
+import stat
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import pyarrow as pa
-from pyarrow import parquet
+from pyarrow import dataset, parquet
 
 from e2l.errors import InputError
 from e2l.files.table import Table
 
 
+@dataclass(frozen=True)
+class Piece:
+    """Some row groups, which any process that sees the same files can read."""
+
+    path: Path
+    schema: Any
+    row_groups: Sequence[Any]
+    rows_before: int
+
+    def read(self, columns: Sequence[str]) -> Table:
+        with _explained(self.path):
+            read = [each.to_table(self.schema, columns=list(columns)) for each in self.row_groups]
+        return _as_table(pa.concat_tables(read))
+
+
 def read(path: Path, landmarks: Collection[str]) -> Table:
     """A file, or a folder of them as Spark writes it."""
-    path.stat()
-    try:
-        found = parquet.read_table(path)
-    except pa.ArrowException as error:
-        raise InputError(f"{path} cannot be read as Parquet: {error}") from error
-    return Table(
-        found.column_names, list(zip(*(each.to_pylist() for each in found.columns), strict=True))
-    )
+    with _explained(path):
+        return _as_table(_open(path).to_table())
+
+
+def cut(path: Path, least_rows: int, most_pieces: int) -> list[Piece]:
+    """In the order that `read` gives the rows in. Only the files' footers are read."""
+    with _explained(path):
+        whole = _open(path)
+        groups = [group for file in whole.get_fragments() for group in file.split_by_row_group()]
+    sizes = [group.row_groups[0].num_rows for group in groups]
+    rows, before = max(least_rows, sum(sizes) // most_pieces + 1), 0
+    pieces: dict[int, tuple[list[Any], int]] = {}
+    for group, size in zip(groups, sizes, strict=True):
+        if size:
+            pieces.setdefault(before // rows, ([], before))[0].append(group)
+        before += size
+    return [Piece(path, whole.schema, *each) for each in pieces.values()]
 
 
 def write(table: Table) -> bytes:
@@ -27,6 +54,42 @@ def write(table: Table) -> bytes:
     arrays = [_array([row[place] for row in table.rows]) for place in range(len(table.header))]
     parquet.write_table(pa.table(arrays, names=table.header), out)
     return out.getvalue()
+
+
+def typed(types: Mapping[str, str], rows: Sequence[Sequence[Any]]) -> Any:
+    columns = list(zip(*rows, strict=True)) or [()] * len(types)
+    return pa.table(list(map(pa.array, columns, types.values())), names=list(types))
+
+
+def write_pieces(types: Mapping[str, str], pieces: Iterable[Any], file: BinaryIO) -> None:
+    with parquet.ParquetWriter(file, typed(types, []).schema) as writer:
+        for piece in pieces:
+            writer.write_table(piece)
+
+
+def _open(path: Path) -> Any:
+    if not stat.S_ISDIR(path.stat().st_mode):
+        return dataset.dataset(path)
+    found = dataset.dataset(path, partitioning="hive")
+    if not found.files:
+        raise InputError(f"{path} holds no Parquet files.")
+    # A folder called cluster_id=007 holds the id 007, which Arrow would take for a number.
+    stored = next(found.get_fragments()).physical_schema.names
+    keys = [(name, pa.string()) for name in found.schema.names if name not in stored]
+    return dataset.dataset(path, partitioning=dataset.partitioning(pa.schema(keys), flavor="hive"))
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except pa.ArrowException as error:
+        raise InputError(f"{path} cannot be read as Parquet: {error}") from error
+
+
+def _as_table(found: Any) -> Table:
+    columns = (each.to_pylist() for each in found.columns)
+    return Table(found.column_names, list(zip(*columns, strict=True)))
 
 
 def _array(cells: list[Any]) -> Any:

@@ -74,7 +74,11 @@ def read_texts(path: Path, column: str | None) -> list[str]:
     )
 
 
+def is_parquet(path: Path) -> bool:
+    return path.is_dir() or _READERS.get(path.suffix.lower()) == "parquet"
+
+
 def _read(path: Path, landmarks: Collection[str]) -> Table:
     """Each reader is imported on use, since its library can take longer than a small file."""
-    reader = "parquet" if path.is_dir() else _READERS.get(path.suffix.lower(), "delimited")
+    reader = "parquet" if is_parquet(path) else _READERS.get(path.suffix.lower(), "delimited")
     return import_module(f"e2l.files.{reader}").read(path, landmarks)

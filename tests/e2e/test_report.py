@@ -2,13 +2,14 @@ from playwright.sync_api import expect
 
 import e2l
 from benchmarks.synthetic import generate
-from e2l.files.write import write_labelling
+from e2l.files.labelling import Format
 
 HOSTILE = '🔥 </script><img src=x onerror="document.title=1"> Zed Q77'
 
 
 def opened(browser, records, path):
-    write_labelling(e2l.label(records), {each.record_id: each.text for each in records}, path)
+    texts = {each.record_id: each.text for each in records}
+    Format.of(path).save([(e2l.label(records), texts)], path)
     page = browser.new_page(viewport={"width": 1100, "height": 900})
     page.goto(path.as_uri())
     return page

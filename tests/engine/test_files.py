@@ -149,3 +149,19 @@ def test_a_damaged_file_is_explained(tmp_path, name, message):
     (tmp_path / name).write_text("[{text,cluster_id")
     with pytest.raises(InputError, match=message):
         read_records(tmp_path / name)
+
+
+def test_a_partition_s_folder_name_is_an_id_as_written(tmp_path):
+    for key in "007", "7":
+        (tmp_path / "in" / f"cluster_id={key}").mkdir(parents=True)
+        pd.DataFrame({"text": [key]}).to_parquet(
+            tmp_path / "in" / f"cluster_id={key}" / "0.parquet"
+        )
+    assert read_records(tmp_path / "in") == [Record("007", "007"), Record("7", "7")]
+
+
+def test_the_folders_above_a_parquet_file_add_no_columns(tmp_path):
+    (tmp_path / "cluster=3").mkdir()
+    pd.DataFrame({"text": ["Aero"], "entity": [1]}).to_parquet(tmp_path / "cluster=3" / "a.parquet")
+    assert read_records(tmp_path / "cluster=3" / "a.parquet") == [Record("Aero", "1")]
+    assert read_records(tmp_path / "cluster=3") == [Record("Aero", "1")]

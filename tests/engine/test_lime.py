@@ -50,3 +50,7 @@ def test_the_reference_explainer_gives_the_same_names(example):
 )
 def test_beta_cut(beta, kept):
     assert beta_cut(np.array([[2.0, 5, -9, 3]]), beta).tolist() == [kept]
+
+
+def test_the_beta_cut_keeps_both_of_two_terms_that_differ_by_rounding():
+    assert np.count_nonzero(beta_cut(np.array([[0.8, 0.1, 0.1 - 1e-7]]), 0.85)) == 3

@@ -1,0 +1,166 @@
+"""A run on a Dask cluster. Its workers read the Parquet files, and deal the records into shards."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
+from importlib.metadata import version
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+from zlib import crc32
+
+import distributed
+from threadpoolctl import threadpool_limits
+
+from e2l import pipeline, shards
+from e2l.columns import Chosen, Columns
+from e2l.errors import InputError
+from e2l.files import parquet
+from e2l.files.table import Table
+from e2l.records import Record, cleaned, fractional_columns, from_columns, require_unique
+from e2l.shards import Plan, Shard
+from e2l.workers import Promise, Value, each, paused_collector
+
+PIECE_ROWS = 50_000
+# Each piece sends a parcel to each depot, so these two bound the number of tasks.
+_MOST_PIECES = 256
+_MOST_DEPOTS = 128
+_PATIENCE = 30
+Parcel = tuple[dict[int, list[Record]], list[str]]
+"""Records by shard; and some record ids, sent so that equal ones meet."""
+
+
+class Cluster:
+    """Dask runs a lost worker's steps again elsewhere."""
+
+    def __init__(self, client: Any) -> None:
+        self._client, self._addresses = client, sorted(client.nthreads())
+
+    def submit(self, step: Callable[..., Value], *inputs: Any, shard: int = 0) -> Promise[Value]:
+        home = self._addresses[shard % _MOST_DEPOTS % len(self._addresses)]
+        key = f"{getattr(step, '__name__', 'pick').strip('_')}-{uuid4().hex}"
+        return self._client.submit(
+            partial(_as_locally, step), *inputs, key=key, workers=[home], allow_other_workers=True
+        )
+
+    def wait(self, promise: Any) -> None:
+        if error := promise.exception():
+            raise error
+
+
+def _as_locally(step: Callable[..., Value], *inputs: Any) -> Value:
+    _limit_blas()
+    with paused_collector():
+        return step(*inputs)
+
+
+@cache
+def _limit_blas() -> None:
+    """As Dask does for the workers that its nanny starts."""
+    threadpool_limits(1, "blas")
+
+
+@contextmanager
+def run(
+    address: str, path: Path, columns: Columns, job: pipeline.Job[Value]
+) -> Iterator[pipeline.Run[Value]]:
+    if not job.is_divisible:
+        raise InputError(
+            "--scheduler works with the default classifier, explainer, tokens and grouping, "
+            "without sampling: the others need all records in one process. Leave it out."
+        )
+    pieces = parquet.cut(path.resolve(), PIECE_ROWS, _MOST_PIECES)
+    if not pieces:
+        raise InputError(f"{path} holds no records.")
+    chosen = columns.resolve(pieces[0].schema.names)
+    with _connected(address) as cluster:
+        job.progress("Reading", 0.0)
+        yield pipeline.start(cluster, *_arrange(cluster, pieces, chosen), job)
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Cluster]:
+    try:
+        client: Any = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address}: {error}. Start one with `dask scheduler`, "
+            "and give the address that it prints."
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_PATIENCE)
+        except TimeoutError as error:
+            raise InputError(
+                f"The scheduler has no workers. Start some with `dask worker {address}`."
+            ) from error
+        theirs = client.run(version, "e2l", on_error="return")
+        theirs["the scheduler"] = _on_scheduler(client)
+        for where, found in theirs.items():
+            if found != version("e2l"):
+                raise InputError(f"Install E2L {version('e2l')} on {where}. It has: {found}.")
+        try:
+            yield Cluster(client)
+        except distributed.KilledWorker as error:
+            raise InputError(
+                "Several workers died on one step, most likely for lack of memory. Give each "
+                "more with `dask worker --memory-limit`, or fewer threads."
+            ) from error
+
+
+def _on_scheduler(client: Any) -> object:
+    try:
+        return client.run_on_scheduler(version, "e2l")
+    except ImportError as error:
+        return error
+
+
+def _arrange(
+    cluster: Cluster, pieces: list[parquet.Piece], chosen: Chosen
+) -> tuple[Promise[Plan], list[Promise[Shard]]]:
+    tables = each(cluster, parquet.Piece.read, pieces, tuple(chosen.names))
+    fractional = cluster.submit(_union, each(cluster, fractional_columns, tables, chosen))
+    numbers = [piece.rows_before + 1 for piece in pieces]
+    records = each(cluster, _records, tables, chosen, fractional, numbers)
+    del tables
+    plan = cluster.submit(Plan.of, each(cluster, shards.loads, records))
+    count = cluster.submit(len, plan).result()
+    depots = min(count, _MOST_DEPOTS)
+    packed = each(cluster, _pack, records, plan, depots)
+    stock = [
+        cluster.submit(_unpack, each(cluster, itemgetter(depot), packed), shard=depot)
+        for depot in range(depots)
+    ]
+    return plan, [
+        cluster.submit(Plan.shard, plan, number, stock[number % depots], shard=number)
+        for number in range(count)
+    ]
+
+
+def _union(sets: Sequence[set[str]]) -> set[str]:
+    return set().union(*sets)
+
+
+def _records(table: Table, chosen: Chosen, fractional: set[str], first: int) -> list[Record]:
+    return cleaned(from_columns(table, chosen, fractional), first)
+
+
+def _pack(records: Sequence[Record], plan: Plan, depots: int) -> list[Parcel]:
+    parcels: list[Parcel] = [({}, []) for _ in range(depots)]
+    for shard, own in plan.deal(records).items():
+        parcels[shard % depots][0][shard] = own
+    for record in records:
+        key = str(record.record_id)
+        parcels[crc32(key.encode()) % depots][1].append(key)
+    return parcels
+
+
+def _unpack(parcels: Sequence[Parcel]) -> Mapping[int, list[Record]]:
+    require_unique([key for _, keys in parcels for key in keys])
+    records: dict[int, list[Record]] = defaultdict(list)
+    for dealt, _ in parcels:
+        for shard, own in dealt.items():
+            records[shard] += own
+    return records
