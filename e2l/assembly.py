@@ -16,12 +16,14 @@ from e2l.reader import Reader
 from e2l.results import Entity, Labelling, Member, Part, many
 from e2l.shards import Plan
 from e2l.steps import Drafted, Examined
+from e2l.tallies import Tallies
 from e2l.text.words import fold
 
 
 def assemble(
     examined: Examined,
     drafted: Drafted,
+    totals: Tallies,
     claims: Claims,
     kinship: Kinship,
     reader: Reader,
@@ -29,10 +31,10 @@ def assemble(
     confirmed: Mapping[int, str],
     options: Options,
 ) -> Labelling:
-    numbers = examined.shard.entities
+    examined, numbers = examined.within(totals), examined.shard.entities
     members = _members(examined, kinship, reader, plan.ids, options)
     unclustered, *records = groups.split(members, examined.shard.given + 1, len(numbers) + 1)
-    composed, nameless = drafted.names.settle(claims), Name()
+    composed, nameless = drafted.names.settle(examined.corpus, claims), Name()
     names = [composed.get(place, nameless) for place in range(len(numbers))]
     parts = [drafted.parts.get(place, ()) for place in range(len(numbers))]
     merge_scores = _scores(examined.merge_score)

@@ -100,7 +100,7 @@ class Corpus:
         return replace(self, entity=entity, entity_count=entity_count)
 
     def within(self, totals: Tallies) -> "Corpus":
-        """The same corpus, as a part of the project that has these sums at its keys."""
+        """The same corpus, as a part of the project that has these totals."""
         placed = copy(self)
         placed.totals = totals
         return placed
@@ -111,26 +111,21 @@ class Corpus:
         return self.tally()
 
     def tally(self) -> Tallies:
-        cells, count, tokens = self.cells, self.term_count, self.tokens
-        spellings = np.zeros(self._spelling.max(initial=-1) + 1, dtype=np.int64)
-        spellings[self._spelling] = groups.pair(self.terms.number[tokens.term], tokens.spelling)
-        return {
-            "sizes": Tally(
-                np.zeros(1, dtype=np.int64),
-                {
-                    "entities": np.array([self.entity_count], dtype=float),
-                    "records": np.array([self.sizes.sum()], dtype=float),
-                },
-            ),
-            "terms": Tally(
-                self.terms.number,
-                {
-                    "records": groups.total(cells.term, cells.count, count),
-                    "entities": np.bincount(cells.term, minlength=count).astype(float),
-                },
-            ),
-            "spellings": Tally(spellings, {"tokens": np.bincount(self._spelling).astype(float)}),
+        cells, count = self.cells, self.term_count
+        sizes = {"entities": self.entity_count, "records": self.sizes.sum()}
+        by_term = {
+            "records": groups.total(cells.term, cells.count, count),
+            "entities": np.bincount(cells.term, minlength=count).astype(float),
         }
+        spelt = {"tokens": np.bincount(self._spelling).astype(float)}
+        return {
+            "sizes": Tally(np.arange(1), {k: np.full(1, n, float) for k, n in sizes.items()}),
+            "terms": Tally(self.terms.number, by_term),
+            "spellings": Tally(self._spelling_keys(), spelt, usual=1),
+        }
+
+    def term_totals(self, name: str) -> Tally:
+        return self.totals[name].at(self.terms.number)
 
     @property
     def project_entities(self) -> float:
@@ -141,13 +136,13 @@ class Corpus:
         """Those in a cluster."""
         return self.totals["sizes"].overall["records"]
 
-    @property
+    @cached_property
     def records_with_term(self) -> Floats:
-        return self.totals["terms"]["records"]
+        return self.term_totals("terms")["records"]
 
-    @property
+    @cached_property
     def entities_with_term(self) -> Floats:
-        return self.totals["terms"]["entities"]
+        return self.term_totals("terms")["entities"]
 
     @property
     def term_count(self) -> int:
@@ -207,7 +202,7 @@ class Corpus:
         """How well attested each token's spelling is: in its entity, then in the project."""
         spelling = self._spelling
         own = Distinct.of(self.cell_of_token, spelling)
-        anywhere = np.log(self.totals["spellings"]["tokens"])[spelling]
+        anywhere = np.log(self.totals["spellings"].at(self._spelling_keys())["tokens"])[spelling]
         # Sites that strip punctuation turn E-M5 into E M5, so a spaced spelling loses a near tie.
         return np.log(own.count)[own.number] + anywhere / 10 - (self.tokens.spelling & 1) / 4
 
@@ -227,6 +222,13 @@ class Corpus:
             tokens.end[last].tolist(),
         )
         return [texts[record][start:end] for record, start, end in zip(*places, strict=True)]
+
+    def _spelling_keys(self) -> Ints:
+        keys = np.zeros(self._spelling.max(initial=-1) + 1, dtype=np.int64)
+        keys[self._spelling] = groups.pair(
+            self.terms.number[self.tokens.term], self.tokens.spelling
+        )
+        return keys
 
     @cached_property
     def _spelling(self) -> Ints:

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from operator import attrgetter
+from operator import attrgetter, or_
 from typing import Any, Generic
 
 import numpy as np
@@ -18,7 +18,7 @@ from e2l.checks.rivals import Counts, Index
 from e2l.checks.splits import Kinship, Pairs
 from e2l.classifiers import Classifier
 from e2l.classifiers.bayes import Bayes
-from e2l.naming import Convention, confirmed
+from e2l.naming import Convention, confirmed, habits
 from e2l.naming.selection import Claims
 from e2l.options import Options
 from e2l.reader import Reader
@@ -92,28 +92,28 @@ def start(
     lexicon = submit(Lexicon.of, each(workers, Words.frequencies, words), options.language)
     tokens = each(workers, Lexicon.renumber, lexicon, words)
     lexicon = submit(Lexicon.with_joins, lexicon, each(workers, Lexicon.joinable, lexicon, tokens))
-    counted = each(workers, steps.count, arranged, tokens, lexicon)
+    corpora = each(workers, steps.build, arranged, tokens, lexicon)
     del words, tokens  # each step's inputs are freed as soon as it is done
-    index = submit(_index, part("counts", counted), lexicon)
-    totals = submit(tallies.pool, part("tallies", counted))
+    index = submit(_index, each(workers, steps.count, arranged, corpora), lexicon)
+    totals = submit(tallies.pool, each(workers, habits.tally, corpora))
     reach(index, "Explaining and checking", 0.25)
 
     inner = steps.quiet if fast else job.progress
-    examined = each(workers, steps.examine, arranged, counted, totals, index, options, inner, plan)
-    del counted
-    explained = submit(tallies.pool, part("tallies", examined))
+    examined = each(workers, steps.examine, arranged, corpora, totals, index, options, inner, plan)
+    del corpora
+    totals = submit(or_, totals, submit(tallies.pool, part("tallies", examined)))
     kinship = submit(_kinship, part("pairs", examined), index)
     reader = submit(_reader, lexicon, index, each(workers, _classifiers, examined, options))
     convention = submit(Convention.default, lexicon)
     if job.names:
         excerpts = each(workers, _excerpt, examined, numbered)
-        convention = submit(confirmed.learn, excerpts, numbered, lexicon, totals, explained)
+        convention = submit(confirmed.learn, excerpts, numbered, lexicon, totals)
     reach(kinship, "Naming", 0.55)
 
-    drafted = each(workers, steps.draft, examined, explained, index, kinship, convention, options)
+    drafted = each(workers, steps.draft, examined, totals, index, kinship, convention, options)
     claims = submit(Claims.of, part("names.bids", drafted))
     reach(claims, "Writing", 0.9)
-    inputs = examined, drafted, claims, kinship, reader, plan, numbered, options
+    inputs = examined, drafted, totals, claims, kinship, reader, plan, numbered, options
     return Run(deque(each(workers, _finish, job.finish, *inputs)), reader)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from e2l import evidence, feedback, parts, tallies
+from e2l import evidence, feedback, parts
 from e2l.checks import merges, strays
 from e2l.checks.rivals import Counts, Index
 from e2l.checks.splits import Kinship, Pairs
@@ -30,14 +30,9 @@ def quiet(stage: str, done: float) -> None:
 
 
 @dataclass(frozen=True)
-class Counted:
-    corpus: Corpus
-    tallies: Tallies
-    counts: Counts
-
-
-@dataclass(frozen=True)
 class Examined:
+    """It refers to nothing of the whole project's, so that a cluster can move or spill it alone."""
+
     shard: Shard
     corpus: Corpus
     votes: Floats
@@ -48,6 +43,13 @@ class Examined:
     merge_score: Floats
     pairs: Pairs
     tallies: Tallies
+
+    def within(self, totals: Tallies) -> "Examined":
+        corpus, found = self.corpus.within(totals), self.evidence
+        shares_corpus = found.corpus is self.corpus
+        return replace(
+            self, corpus=corpus, evidence=replace(found, corpus=corpus) if shares_corpus else found
+        )
 
 
 @dataclass(frozen=True)
@@ -60,17 +62,20 @@ def split(shard: Shard) -> Words:
     return Words.of(shard.texts)
 
 
-def count(shard: Shard, words: Tokens, lexicon: Lexicon) -> Counted:
+def build(shard: Shard, words: Tokens, lexicon: Lexicon) -> Corpus:
     tokens = lexicon.vocabulary.join(words)
     # A classifier that is kept as it was trained must number the terms as the project does.
-    build = Corpus.whole if shard.is_only else Corpus.part
-    corpus = build(shard.texts, tokens, lexicon.terms, shard.entity, len(shard.entities))
-    return Counted(corpus, habits.tally(corpus), Counts.of(corpus, shard.entities.start))
+    make = Corpus.whole if shard.is_only else Corpus.part
+    return make(shard.texts, tokens, lexicon.terms, shard.entity, len(shard.entities))
+
+
+def count(shard: Shard, corpus: Corpus) -> Counts:
+    return Counts.of(corpus, shard.entities.start)
 
 
 def examine(
     shard: Shard,
-    counted: Counted,
+    alone: Corpus,
     totals: Tallies,
     index: Index,
     options: Options,
@@ -78,7 +83,7 @@ def examine(
     plan: Plan,
 ) -> Examined:
     """Explain and check."""
-    corpus = counted.corpus.within(tallies.narrow(totals, counted.tallies))
+    corpus = alone.within(totals)
     votes = feedback.votes(corpus, shard.records)
     found = evidence.gather(corpus, shard.records, options.fast)
     of_words = found.of_cell
@@ -96,9 +101,9 @@ def examine(
     bags = replace(corpus.bags, term=corpus.terms.number[corpus.bags.term])
     return Examined(
         shard,
-        corpus,
+        alone,
         votes,
-        found,
+        replace(found, corpus=alone) if found.corpus is corpus else found,
         of_words,
         strays.place(index, bags, shard.in_project(corpus.entity), shard.in_project(shard.given)),
         merges.scores(corpus, index.background),
@@ -115,9 +120,9 @@ def draft(
     convention: Convention,
     options: Options,
 ) -> Drafted:
-    corpus, entities = examined.corpus, examined.shard.entities
+    examined, entities = examined.within(totals), examined.shard.entities
     brief = Brief(
-        corpus.within({**corpus.totals, **tallies.narrow(totals, examined.tallies)}),
+        examined.corpus,
         examined.relevance,
         examined.votes,
         partial(examined.evidence.terms, options),

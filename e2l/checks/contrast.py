@@ -1,5 +1,7 @@
 """Are two groups of records one entity? The evidence for wrong merges and wrong splits alike."""
 
+from functools import partial
+
 import numpy as np
 
 from e2l import groups
@@ -11,7 +13,10 @@ from e2l.groups import Floats, Ints
 def contrast(
     background: Background, pair: Ints, term: Ints, counts: Floats, sizes: Floats
 ) -> Features:
-    """Compare pairs of groups. `counts` (2 x terms) and `sizes` (2 x pairs) have a row a side."""
+    """Compare pairs of groups. `counts` (2 x terms) and `sizes` (2 x pairs) have a row a side.
+
+    The terms are in the order of their `pair`.
+    """
     pairs = sizes.shape[1]
     size = sizes[:, pair]
     support = counts / size
@@ -19,11 +24,19 @@ def contrast(
     # support it does not make a small side look tight.
     within = (counts * (counts - 1) + support / 2) / (size * (size - 1) + 1)
     between = support[0] * support[1]
+    lacking = 1 - support[::-1]
     precision = counts.sum(axis=0) / background.records_with_term[term]
     rarity = background.rarity[term]
 
-    def total(values: Floats) -> Floats:
-        return groups.total(pair, values, pairs)
+    edges = groups.bounds(pair, pairs)
+    filled = np.flatnonzero(np.diff(edges))
+
+    def per_pair(combine: np.ufunc, values: Floats) -> Floats:
+        found = np.zeros(pairs)
+        found[filled] = combine.reduceat(values, edges[filled])
+        return found
+
+    total, largest = partial(per_pair, np.add), partial(per_pair, np.maximum)
 
     features = {
         "bias": np.ones(pairs),
@@ -44,17 +57,15 @@ def contrast(
     features["looser_cohesion"], features["tighter_cohesion"] = np.sort(cohesion, axis=0)
     features["cohesive_gap"] = cohesion.min(axis=0) * (1 - features["rare_cosine"])
     exclusive = np.sort(
-        [total(rarity**2 * side) for side in within * (1 - support[::-1]) ** 8], axis=0
+        [total(rarity**2 * side) for side in within * np.square(np.square(lacking**2))], axis=0
     )
     features["weaker_exclusive"], features["stronger_exclusive"] = np.log(exclusive + 0.05)
     # The single most telling term: of each side against the other, and of both against the rest.
-    absent = (1 - support[::-1]) ** 3
+    absent = lacking**2 * lacking
     for name, weight in ("rare", rarity), ("own", precision):
-        marks = np.sort(
-            [groups.maximum(pair, side * weight, pairs) for side in within * absent], axis=0
-        )
+        marks = np.sort([largest(side * weight) for side in within * absent], axis=0)
         features[f"{name}_weaker_mark"], features[f"{name}_stronger_mark"] = marks
-        features[f"{name}_shared_mark"] = groups.maximum(pair, weight * between, pairs)
+        features[f"{name}_shared_mark"] = largest(weight * between)
     # A clean divide can be chance among a few records, but not among many.
     for name in "rare_weaker_mark", "own_weaker_mark", "own_stronger_mark", "own_shared_mark":
         features[f"sure_{name}"] = features[name] ** 2 * np.log(sizes.min(axis=0))

@@ -1,6 +1,6 @@
 """Finding the few entities that resemble a record or another entity, without trying all."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,7 +14,10 @@ from e2l.groups import Distinct, Floats, Ints
 
 # A term leads only to the entities that it says most about, which keeps the search linear.
 _ENTITIES_PER_TERM = 12
+# A huge cluster is the neighbour of many, so comparing with it must not cost its whole vocabulary.
+_TELLING_TERMS = 1000
 _BATCH = 2048
+_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -53,9 +56,8 @@ class Background:
 class Profiles:
     """For each entity, the sums that a record's match with it is measured against."""
 
-    first_cell: Ints
-    """And, last, the number of cells."""
-    squares: Floats
+    length: Floats
+    """The squared length of its vector of supports."""
     best_key: Floats
     keys: Floats
 
@@ -79,13 +81,17 @@ class Index:
     @classmethod
     def joined(cls, shards: Sequence[Counts], term_count: int) -> "Index":
         counts = groups.concatenate(shards)
-        (entity, term), most = groups.unpair(counts.cell_key), len(counts.sizes) + 2
-        spread = groups.total(term, np.sqrt(counts.cell_count / counts.sizes[entity]), term_count)
+        most = len(counts.sizes) + 2
+        spread, records = np.zeros((2, term_count))
+        for shard in shards:
+            entity, term = groups.unpair(shard.cell_key)
+            np.add.at(spread, term, np.sqrt(shard.cell_count / counts.sizes[entity]))
+            np.add.at(records, term, shard.cell_count.astype(float))
         return cls(
             counts.cell_key,
             counts.cell_count,
             counts.sizes,
-            groups.total(term, counts.cell_count, term_count),
+            records,
             np.log(most / (spread + 1)) / np.log(most),
         )
 
@@ -94,39 +100,67 @@ class Index:
         entity, term = groups.unpair(self.cell_key[which])
         return entity, term, self.cell_count[which] / self.sizes[entity]
 
-    def cells_of(self, entities: Ints) -> tuple[Ints, Ints]:
-        """As (index into `entities`, cell)."""
-        first = self.profiles.first_cell
-        return groups.expand(first[entities], first[entities + 1])
+    def telling_cells(self, entities: Ints) -> tuple[Ints, Ints]:
+        """The cells of each entity's commonest terms, as (index into `entities`, cell)."""
+        edges, cells = self._telling
+        row, place = groups.expand(edges[entities], edges[entities + 1])
+        return row, cells[place]
+
+    def telling_count(self, entities: Ints) -> Ints:
+        edges = self._telling[0]
+        return edges[entities + 1] - edges[entities]
 
     @cached_property
     def background(self) -> Background:
-        entity, term, support = self.cells()
-        others = self.sizes[entity] - 1
-        weight = support * self.rarity[term] ** 2 * (others > 0)
-        agreed = (weight * (self.cell_count - 1) / np.maximum(others, 1)).sum()
-        return Background(self.records_with_term, self.rarity, (agreed + 1) / (weight.sum() + 2))
+        agreed, weights = 1.0, 2.0
+        for count, entity, term, support in self._batches():
+            others = self.sizes[entity] - 1
+            weight = support * self.rarity[term] ** 2 * (others > 0)
+            agreed += (weight * (count - 1) / np.maximum(others, 1)).sum()
+            weights += weight.sum()
+        return Background(self.records_with_term, self.rarity, agreed / weights)
 
     @cached_property
     def profiles(self) -> Profiles:
-        (entity, term, support), count = self.cells(), len(self.sizes)
-        key = self.cell_count / self.records_with_term[term] * support
-        return Profiles(
-            groups.bounds(entity, count),
-            groups.total(entity, (self.rarity[term] * self.cell_count) ** 2, count),
-            groups.maximum(entity, key, count),
-            groups.total(entity, key * support**2, count),
-        )
+        found = Profiles(*np.zeros((3, len(self.sizes))))
+        for count, entity, term, support in self._batches():
+            key = count / self.records_with_term[term] * support
+            np.add.at(found.length, entity, (self.rarity[term] * support) ** 2)
+            np.maximum.at(found.best_key, entity, key)
+            np.add.at(found.keys, entity, key * support**2)
+        return found
+
+    @cached_property
+    def _telling(self) -> tuple[Ints, Ints]:
+        """Where each entity's telling cells start, and those cells."""
+        edges = np.searchsorted(self.cell_key, np.arange(len(self.sizes) + 1) << 32)
+        kept, counts = np.ones(len(self.cell_key), dtype=bool), np.diff(edges)
+        for entity in np.flatnonzero(counts > _TELLING_TERMS).tolist():
+            own = slice(edges[entity], edges[entity + 1])
+            kept[own][np.argsort(-self.cell_count[own], kind="stable")[_TELLING_TERMS:]] = False
+        edges = np.append(0, np.cumsum(np.minimum(counts, _TELLING_TERMS)))
+        return edges, groups.compact(np.flatnonzero(kept))
 
     @cached_property
     def _postings(self) -> sparse.csr_array:
-        entity, term, support = self.cells()
-        weight = support * self.rarity[term] ** 2
-        length = groups.total(entity, weight * support, len(self.sizes))
-        weight = weight / np.sqrt(length)[entity] * np.sqrt(self.cell_count / (self.cell_count + 1))
+        length, found = np.sqrt(self.profiles.length), []
+        for count, entity, term, support in self._batches():
+            weight = (
+                support * self.rarity[term] ** 2 / length[entity] * np.sqrt(count / (count + 1))
+            )
+            kept = groups.top(term, weight, _ENTITIES_PER_TERM)
+            found.append((*map(groups.compact, (term[kept], entity[kept])), weight[kept]))
+        term, entity, weight = map(np.concatenate, zip(*found, strict=True))
+        del found
         kept = groups.top(term, weight, _ENTITIES_PER_TERM)
         places = term[kept], entity[kept]
         return sparse.csr_array((weight[kept], places), (len(self.rarity), len(self.sizes)))
+
+    def _batches(self) -> Iterator[tuple[Ints, Ints, Ints, Floats]]:
+        """The cells' counts, entities, terms and supports, in a bounded memory."""
+        for start in range(0, len(self.cell_key) + 1, _CELLS):
+            which = slice(start, start + _CELLS)
+            yield self.cell_count[which], *self.cells(which)
 
     def nearest(
         self, row: Ints, term: Ints, weight: Floats, own: Ints, count: int

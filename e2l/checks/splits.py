@@ -12,6 +12,7 @@ from e2l.checks.weights import Features, log_odds, weights
 from e2l.groups import Distinct, Floats, Ints
 
 _NEIGHBOURS = 3
+_BATCH = 50_000
 
 
 @dataclass(frozen=True)
@@ -55,19 +56,25 @@ class Kinship:
 
 def neighbours(index: Index, entities: Ints) -> tuple[Ints, Ints, Features]:
     """Once, each pair of one of the `entities` and one that is similar."""
-    row, cell = index.cells_of(entities)
+    row, cell = index.telling_cells(entities)
     row, other = index.nearest(row, *index.cells(cell)[1:], entities, _NEIGHBOURS)
     ends = np.sort([entities[row], other], axis=0)
     first, second = groups.unpair(groups.distinct(groups.pair(*ends)))
-    pair, cell = index.cells_of(np.concatenate([first, second]))
+    work = np.cumsum(index.telling_count(first) + index.telling_count(second))
+    batches = np.split(np.arange(len(first)), np.flatnonzero(np.diff(work // _BATCH)) + 1)
+    found = [_compare(index, first[batch], second[batch]) for batch in batches]
+    return first, second, {name: np.concatenate([f[name] for f in found]) for name in found[0]}
+
+
+def _compare(index: Index, first: Ints, second: Ints) -> Features:
+    pair, cell = index.telling_cells(np.concatenate([first, second]))
     side, pair = np.divmod(pair, max(len(first), 1))
     term = groups.unpair(index.cell_key[cell])[1]
     shared = Distinct.of(pair, term)
     counts = np.zeros((2, len(shared)))
     counts[side, shared.number] = index.cell_count[cell]
     sizes = index.sizes[np.array([first, second])].astype(float)
-    features = contrast(index.background, pair[shared.example], term[shared.example], counts, sizes)
-    return first, second, features
+    return contrast(index.background, pair[shared.example], term[shared.example], counts, sizes)
 
 
 def lead(first: Ints, second: Ints, cosine: Floats, entity_count: int) -> Floats:

@@ -85,7 +85,9 @@ def options(index: Index, bags: Bags, entity: Ints, given: Ints) -> Options:
         return groups.total(option, values, len(record))
 
     # The entity's length, without this record if it is the record's own.
-    squares = profiles.squares[candidate] - own * per_option(weight * (2 * count + 1))
+    squares = profiles.length[candidate] * index.sizes[candidate] ** 2 - own * per_option(
+        weight * (2 * count + 1)
+    )
     entity_length = np.sqrt(np.maximum(squares, 1e-9)) / size
     overlap = per_option(weight * support)
     cosine = overlap / (length[record] * entity_length + 1e-9)

@@ -73,7 +73,7 @@ class Draft:
     """A composer's names, which may depend on those that entities in other shards want."""
 
     bids: Bids
-    settle: Callable[[Claims], dict[int, Name]]
+    settle: Callable[[Corpus, Claims], dict[int, Name]]
 
 
 def compose_from_runs(brief: Brief) -> Draft:
@@ -89,16 +89,16 @@ def compose_from_runs(brief: Brief) -> Draft:
     shortlist, style = groups.concatenate(lists), brief.convention.style
     return Draft(
         Bids.of(shortlist, brief.family),
-        partial(_write, brief.corpus, shortlist, brief.family, style, brief.options.alternatives),
+        partial(_write, shortlist, brief.family, style, brief.options.alternatives),
     )
 
 
 def _write(
-    corpus: Corpus,
     shortlist: selection.Shortlist,
     family: Ints,
     style: spelling.Style | None,
     alternatives: int,
+    corpus: Corpus,
     claims: Claims,
 ) -> dict[int, Name]:
     chosen, chance = selection.choose(shortlist, family, claims, alternatives)
@@ -118,7 +118,7 @@ def _write(
 
 def _settled(names: dict[int, Name]) -> Draft:
     nobody = np.zeros(0, dtype=np.int64)
-    return Draft(Bids(nobody, np.zeros(0), nobody), lambda claims: names)
+    return Draft(Bids(nobody, np.zeros(0), nobody), lambda corpus, claims: names)
 
 
 def compose_top_k(brief: Brief) -> Draft:

@@ -44,7 +44,7 @@ class Clues:
 def gather(corpus: Corpus, relevance: Floats, votes: Floats) -> Clues:
     """The corpus must be `within` the totals of both tallies in `habits`."""
     cells, tokens, terms, term = corpus.cells, corpus.tokens, corpus.terms, corpus.cells.term
-    usage, totals = Usage.of(corpus), corpus.totals["usage"]
+    usage, totals = Usage.of(corpus), corpus.term_totals("usage")
     trust, entities = usage.trust[cells.entity], corpus.entity_count
 
     def usually(name: str) -> Floats:
@@ -56,14 +56,14 @@ def gather(corpus: Corpus, relevance: Floats, votes: Floats) -> Clues:
     own = 1 / (1 + spread)
     # A brand is in all records of the entities that have it; a shop's slogan is in a few of each.
     loyalty = _habit(usage.recurs, usage.evidence, totals, ("recurs", "evidence"), term)
-    shapes = corpus.totals["shapes"]
-    shape = np.searchsorted(shapes.keys, terms.shape)[term]
+    shape_keys, shape = np.unique(terms.shape, return_inverse=True)
+    shapes, shape = corpus.totals["shapes"].at(shape_keys), shape[term]
     shape_loyalty = _habit(
         usage.recurs, usage.evidence * own, shapes, ("recurs", "evidence"), shape
     )
     agreement = (totals.overall["recurs"] + 1) / (totals.overall["evidence"] + 2)
     length = groups.total(cells.entity, cells.support, entities)[cells.entity]
-    boilerplate = corpus.totals["idle"]["entities"] / (corpus.entities_with_term + 2)
+    boilerplate = corpus.term_totals("idle")["entities"] / (corpus.entities_with_term + 2)
     # The 5 of "Pulse 5" follows a word in every record, and is a version rather than a number.
     steady = np.square(support**2) * trust * per_cell(corpus, tokens.gap <= Gap.SPACE)
     version = (terms.is_number & terms.is_short)[term] * steady
@@ -123,8 +123,11 @@ def _habit(
 
 
 def _bonds(corpus: Corpus) -> tuple[Floats, Floats]:
-    tokens, (second, pairs) = corpus.tokens, habits.word_pairs(corpus)
-    spread, entities = corpus.totals["pairs"]["entities"][pairs.number], corpus.entities_with_term
+    tokens, (second, pairs, keys) = corpus.tokens, habits.word_pairs(corpus)
+    spread, entities = (
+        corpus.totals["pairs"].at(keys)["entities"][pairs.number],
+        corpus.entities_with_term,
+    )
     rarer = np.minimum(entities[tokens.term[second - 1]], entities[tokens.term[second]])
     bond, pair_spread = np.zeros(len(tokens)), np.full(len(tokens), np.inf)
     bond[second] = (spread - 1) / rarer * (tokens.gap[second] <= Gap.SPACE)

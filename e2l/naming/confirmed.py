@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from e2l import groups, tallies
+from e2l import groups
 from e2l.corpus import Corpus
 from e2l.groups import Floats, Ints
-from e2l.naming import Convention, habits
+from e2l.naming import Convention
 from e2l.naming.clues import gather
 from e2l.tallies import Tallies
 from e2l.text.lexicon import Lexicon
@@ -42,15 +42,10 @@ def teachers(names: Mapping[int, str]) -> dict[int, str]:
 
 
 def learn(
-    excerpts: Sequence[Excerpt], names: Mapping[int, str], lexicon: Lexicon, *totals: Tallies
+    excerpts: Sequence[Excerpt], names: Mapping[int, str], lexicon: Lexicon, totals: Tallies
 ) -> Convention:
-    """`totals` are the project's, of the two tallies in `habits`."""
-    counted, explained = totals
     found, names = groups.concatenate(excerpts), dict(enumerate(teachers(names).values()))
     texts = found.texts.tolist()
     tokens = lexicon.vocabulary.tokenise(texts)
-    corpus = Corpus.part(texts, tokens, lexicon.terms, found.entity, len(names))
-    corpus = corpus.within(tallies.narrow(counted, habits.tally(corpus)))
-    own = habits.tally_explained(corpus, found.relevance)
-    corpus = corpus.within({**corpus.totals, **tallies.narrow(explained, own)})
+    corpus = Corpus.part(texts, tokens, lexicon.terms, found.entity, len(names)).within(totals)
     return Convention.learn(gather(corpus, found.relevance, found.votes), names, lexicon)

@@ -49,17 +49,14 @@ def tally(corpus: Corpus) -> Tallies:
         **{name: getattr(usage, name) * cells.support for name in ("early", "opens", "closes")},
     }
     by_term = {name: _per_term(corpus, values) for name, values in by_cell.items()}
-    second, pairs = word_pairs(corpus)
+    second, pairs, keys = word_pairs(corpus)
     entity = corpus.entity[corpus.tokens.record[second]]
     in_entity = Distinct.of(pairs.number, entity).example
-    spread = np.bincount(pairs.number[in_entity], minlength=len(pairs)).astype(float)
-    left, right = (
-        corpus.terms.number[corpus.tokens.term[second[pairs.example] - back]] for back in (1, 0)
-    )
+    spread = np.bincount(pairs.number[in_entity], minlength=len(pairs)).astype(np.float32)
     return {
         **corpus.tally(),
         "usage": Tally(corpus.terms.number, by_term),
-        "pairs": Tally(groups.pair(left, right), {"entities": spread}),
+        "pairs": Tally(keys, {"entities": spread}, usual=1),
     }
 
 
@@ -94,14 +91,16 @@ def relative(corpus: Corpus, relevance: Floats) -> Floats:
 
 def spread_elsewhere(corpus: Corpus) -> Floats:
     """For each cell, its term's support summed over the other entities."""
-    return corpus.totals["usage"]["support"][corpus.cells.term] - corpus.cells.support
+    return corpus.term_totals("usage")["support"][corpus.cells.term] - corpus.cells.support
 
 
-def word_pairs(corpus: Corpus) -> tuple[Ints, Distinct]:
-    """The clustered tokens that follow another, and which of them have the same two terms."""
+def word_pairs(corpus: Corpus) -> tuple[Ints, Distinct, Ints]:
+    """The clustered tokens that follow another, their distinct pairs of terms, and their keys."""
     tokens = corpus.tokens
     second = np.flatnonzero((tokens.gap < Gap.EDGE) & (corpus.entity[tokens.record] != NO_ENTITY))
-    return second, Distinct.of(tokens.term[second - 1], tokens.term[second])
+    left, right = tokens.term[second - 1], tokens.term[second]
+    pairs, number = Distinct.of(left, right), corpus.terms.number
+    return second, pairs, groups.pair(number[left[pairs.example]], number[right[pairs.example]])
 
 
 def _per_term(corpus: Corpus, of_cell: Floats) -> Floats:

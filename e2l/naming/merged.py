@@ -29,12 +29,10 @@ def name_parts(
     cut, entity_of_part = merges.partition(whole, background)
 
     # The project's totals count each of these clusters as one entity.
-    counted = habits.tally(whole)
-    whole = whole.within(tallies.narrow(totals, counted))
     explained = habits.tally_explained(
-        whole, brief.relevance[np.isin(brief.corpus.cells.entity, flagged)]
+        whole.within(totals), brief.relevance[np.isin(brief.corpus.cells.entity, flagged)]
     )
-    cut = cut.within(tallies.swap(totals, counted, habits.tally(cut)))
+    cut = cut.within(tallies.swap(totals, habits.tally(whole), habits.tally(cut)))
     # A second classifier is needed for the new classes, so it is always the fast one.
     summed = evidence.gather(cut, records, options).of_cell
     cut = cut.within(
@@ -52,7 +50,7 @@ def name_parts(
             options,
         )
     )
-    names = draft.settle(Claims.of([draft.bids]))
+    names = draft.settle(cut, Claims.of([draft.bids]))
     order = np.argsort(cut.entity, kind="stable")
     ids = [str(records[number].record_id) for number in order.tolist()]
     ids_of_part = groups.split(ids, cut.entity[order], cut.entity_count)

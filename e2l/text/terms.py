@@ -9,7 +9,7 @@ import regex
 from numpy.typing import NDArray
 
 from e2l import groups
-from e2l.groups import Bools, Ints
+from e2l.groups import Bools, Ints, compact
 from e2l.text.stop_words import stop_words
 from e2l.text.words import is_unspaced
 
@@ -58,12 +58,12 @@ class Terms:
         outline = outline[kind]
         return cls(
             text=np.array(terms, dtype=object),
-            number=np.arange(len(terms)),
-            letters=letters,
+            number=compact(np.arange(len(terms))),
+            letters=compact(letters),
             hash=np.fromiter(map(text_hash, terms), np.int64, len(terms)),
             hash_shift=shifts[which],
-            kind=kind,
-            shape=groups.number([text[:4] for text in outlines])[0][outline],
+            kind=compact(kind),
+            shape=compact(groups.number([text[:4] for text in outlines])[0])[outline],
             is_stop=each(stop_words(language).__contains__),
             is_unspaced=each(is_unspaced),
             is_number=each("9".__eq__, outlines)[outline],
