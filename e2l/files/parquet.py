@@ -31,7 +31,9 @@ class Piece:
 def read(path: Path, landmarks: Collection[str]) -> Table:
     """A file, or a folder of them as Spark writes it."""
     with _explained(path):
-        return _as_table(_open(path).to_table())
+        table = _as_table(_open(path).to_table())
+    pa.default_memory_pool().release_unused()  # nothing else would use Arrow's buffers again
+    return table
 
 
 def cut(path: Path, least_rows: int, most_pieces: int) -> list[Piece]:

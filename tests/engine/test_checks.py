@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 
 import e2l
@@ -39,3 +40,14 @@ def test_small_clusters_are_not_judged():
     (entity,) = e2l.label([("Aero X200", 1), ("Kestrix saw", 1)]).entities
     assert (entity.merged, entity.merge_score) == (False, None)
     assert {(member.stray, member.stray_score) for member in entity.records} == {(False, None)}
+
+
+def test_a_huge_cluster_s_vocabulary_is_not_compared_with_each_neighbour():
+    rows = [(f"Aero X200 w{number}a w{number}b", "huge") for number in range(5000)]
+    rows += [(f"Aero X200 v{number}", f"small{number}") for number in range(3000)]
+    tracemalloc.start()
+    try:
+        e2l.label(rows)
+        assert tracemalloc.get_traced_memory()[1] < 100e6
+    finally:
+        tracemalloc.stop()

@@ -1,6 +1,7 @@
 """A result does not depend on where the project was cut, or on the threads."""
 
 import gc
+import json
 import random
 from dataclasses import replace
 
@@ -28,7 +29,9 @@ def comparable(labelling):
         else each
         for each in labelling.entities
     ]
-    return msgspec.to_builtins([entities, sorted(labelling.unclustered, key=str)])
+    scores = []
+    text = msgspec.json.encode([entities, labelling.unclustered])
+    return json.loads(text, parse_float=lambda score: scores.append(float(score))), scores
 
 
 @pytest.mark.parametrize(("domain", "composer"), [("listings", "runs"), ("people", "top-k")])
@@ -47,7 +50,9 @@ def test_many_shards_give_what_one_gives(domain, composer):
         label_in_shards(size, twin, Options(composer=composer), names=confirmed)
         for size in (10**9, 9000)
     )
-    assert comparable(many.labelling) == comparable(one.labelling)
+    (exact, scores), (expected, close) = map(comparable, (many.labelling, one.labelling))
+    assert exact == expected
+    assert scores == pytest.approx(close, abs=1.1e-3)  # a last digit may round the other way
     assert one.labelling.totals["stray records"] > 10
     asked = [Record(record.text + " new") for record in records[::50]]
     assert [each.member for each in many.suggest(asked)] == [
