@@ -71,16 +71,21 @@ def review(project: StudioProject, times: dict[str, list[float]]) -> int:
 
 
 @contextmanager
-def servers() -> Iterator[tuple[dict[str, str], str]]:
-    """A new Label Studio and backend: the backend's settings, and its address."""
+def servers(folder: Path | None = None) -> Iterator[tuple[dict[str, str], str]]:
+    """A Label Studio and a backend: the backend's settings, and its address."""
     with (
         tempfile.TemporaryDirectory() as scratch,
         local.label_studio(
-            ".venv-studio/bin/label-studio", Path(scratch, "studio"), local.free_port(), LOGIN
+            ".venv-studio/bin/label-studio",
+            Path(folder or scratch, "studio"),
+            local.free_port(),
+            LOGIN,
         ) as url,
     ):
         settings = {"LABEL_STUDIO_URL": url, "LABEL_STUDIO_API_KEY": LOGIN.token}
-        with local.backend(Path(scratch, "backend"), local.free_port(), settings) as backend:
+        with local.backend(
+            Path(folder or scratch, "backend"), local.free_port(), settings
+        ) as backend:
             yield settings, backend
 
 

@@ -6,17 +6,21 @@ from colorsys import hsv_to_rgb
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
+from io import StringIO
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
 
 from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
+from defusedxml.ElementTree import iterparse
 
 from e2l.errors import InputError
-from e2l.records import as_text
+from e2l.records import LONGEST_TEXT, as_text
 
 _VARIABLE = re.compile(r"\$(\w+(?:\.\w+)*)")
-_DEEPEST_CHOICE = 50
+_NO_PART = ("choice", "label", "view")
+LONGEST_CONFIG = 4_000_000
+MOST_TAGS = 100_000
+DEEPEST = 100
 
 
 @dataclass(frozen=True)
@@ -38,8 +42,12 @@ class Tag:
         return _VARIABLE.findall(self.attributes.get("value", ""))
 
     def render(self, data: Mapping[str, Any]) -> str:
-        """The text that the tag shows for a task."""
-        return _VARIABLE.sub(lambda found: cell(data, found[1]), self.attributes.get("value", ""))
+        """The text that the tag shows for a task, as far as a record may be long."""
+        text = ""
+        for place, piece in enumerate(_VARIABLE.split(self.attributes.get("value", ""))):
+            if len(text) < LONGEST_TEXT:
+                text += cell(data, piece) if place % 2 else piece
+        return text[:LONGEST_TEXT]
 
     def options(self, data: Mapping[str, Any]) -> list[str]:
         """Its labels or choices, with those that the task supplies."""
@@ -65,16 +73,12 @@ def cell(data: Mapping[str, Any], column: str) -> str:
     return as_text(value) if type(value) in (str, int, float) else ""
 
 
-@lru_cache(64)
+@lru_cache(16)
 def parse(config: str) -> tuple[Tag, ...]:
-    try:
-        root = fromstring(config.strip())
-    except (ParseError, DefusedXmlException, UnicodeError) as error:
-        raise InputError(f"The label config is not plain, well-formed XML: {error}.") from error
     tags = []
-    for element in root.iter():
+    for element in _elements(config):
         attributes = {key.lower(): value for key, value in element.attrib.items()}
-        if element.tag.lower() not in ("choice", "label") and attributes.keys() & {"name", "value"}:
+        if element.tag.lower() not in _NO_PART and attributes.keys() & {"name", "value"}:
             tags.append(
                 Tag(
                     element.tag.lower(),
@@ -104,17 +108,32 @@ def for_spans(labels: Sequence[str]) -> str:
     return tostring(view, encoding="unicode")
 
 
-def _paths(
-    parent: Element, above: tuple[str, ...] = (), depth: int = 0
-) -> Iterator[tuple[str, ...]]:
-    if depth > _DEEPEST_CHOICE:
+def _elements(config: str) -> list[Element]:
+    if len(config) > LONGEST_CONFIG:
         raise InputError(
-            f"The label config nests choices more than {_DEEPEST_CHOICE} deep. Flatten it."
+            f"The label config is longer than {LONGEST_CONFIG:,} characters. Shorten it."
         )
+    elements, depth = [], 0
+    try:
+        for event, element in iterparse(
+            StringIO(config.strip()), ("start", "end"), forbid_dtd=True
+        ):
+            depth += 1 if event == "start" else -1
+            elements += [element] * (event == "start")
+            if depth > DEEPEST:
+                raise InputError(f"The label config nests more than {DEEPEST} deep. Flatten it.")
+            if len(elements) > MOST_TAGS:
+                raise InputError(f"The label config has more than {MOST_TAGS:,} tags. Shorten it.")
+    except (ParseError, DefusedXmlException, UnicodeError) as error:
+        raise InputError(f"The label config is not plain, well-formed XML: {error}.") from error
+    return elements
+
+
+def _paths(parent: Element, above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
     for child in parent:
         if child.tag.lower() in ("choice", "label"):
             path = (*above, child.get("alias") or child.get("value", ""))
             yield path
-            yield from _paths(child, path, depth + 1)
+            yield from _paths(child, path)
         elif child.tag.lower() == "view":
-            yield from _paths(child, above, depth + 1)
+            yield from _paths(child, above)

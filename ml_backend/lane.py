@@ -2,6 +2,8 @@ import logging
 import threading
 from collections.abc import Callable
 
+from e2l.errors import InputError
+
 logger = logging.getLogger(__name__)
 
 
@@ -12,6 +14,7 @@ class Lane:
         self._job = job
         self._changed = threading.Condition()
         self._wanted = self._running = False
+        self._last_problem = ""
 
     def kick(self) -> None:
         with self._changed:
@@ -28,6 +31,11 @@ class Lane:
         while self._take():
             try:
                 self._job()
+                self._last_problem = ""
+            except (InputError, OSError) as error:  # such as a full disk, on every run
+                if str(error) != self._last_problem:
+                    logger.warning("%s", error)
+                self._last_problem = str(error)
             except Exception:
                 logger.exception("A background job failed")
 

@@ -1,6 +1,5 @@
 """A project's options, from the extra params of its model connection."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
@@ -51,8 +50,9 @@ class Params(Options):
 def parse_params(given: object) -> Params:
     """Label Studio sends null, a JSON string or an object."""
     try:
-        values = (json.loads(given.strip() or "null") if isinstance(given, str) else given) or {}
-    except (ValueError, RecursionError):
+        values = msgspec.json.decode(given.strip() or "null") if isinstance(given, str) else given
+        values = values or {}
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
         values = None
     if not isinstance(values, dict):
         raise InputError(f"The extra params must be a JSON object such as {_EXAMPLE}.")

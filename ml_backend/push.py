@@ -23,6 +23,7 @@ from ml_backend.client import Backend
 from ml_backend.decisions import lone_id
 from ml_backend.layout import resolve
 from ml_backend.params import Params
+from ml_backend.payloads import MOST_TASKS
 from ml_backend.studio import Json, Studio
 from ml_backend.views import predict
 from ml_backend.views.cluster_task import task_data
@@ -213,7 +214,7 @@ def _batches(items: list[Json]) -> Iterator[list[Json]]:
     for item in items:
         batch.append(item)
         size += len(msgspec.json.encode(item))
-        if size > _BYTES_A_REQUEST:
+        if size > _BYTES_A_REQUEST or len(batch) == MOST_TASKS:
             yield batch
             batch, size = [], 0
     if batch:

@@ -32,7 +32,7 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
                 "bind": f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
                 "workers": workers,
                 "worker_class": "gthread",
-                "threads": 32,
+                "threads": 64,
                 "graceful_timeout": 3,
                 "control_socket_disable": True,
             }

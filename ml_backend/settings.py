@@ -1,9 +1,13 @@
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from e2l.errors import InputError
+
+_SYNC_INTERVAL = 30.0
+_SYNCS_AN_AUDIT = 120
 
 
 @dataclass(frozen=True)
@@ -12,6 +16,13 @@ class Settings:
     token: str = field(repr=False)
     model_dir: Path
     basic_auth: tuple[str, str] | None = field(default=None, repr=False)
+    sync_interval: float = _SYNC_INTERVAL
+    """Seconds between pulls that no webhook asked for."""
+
+    @property
+    def audit_interval(self) -> float:
+        """Seconds between comparisons of every task."""
+        return _SYNCS_AN_AUDIT * self.sync_interval
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
@@ -26,4 +37,12 @@ class Settings:
             environment.get("LABEL_STUDIO_API_KEY", "").strip(),
             Path(environment.get("MODEL_DIR") or "~/.cache/e2l").expanduser().resolve(),
             (user, password) if user else None,
+            _sync_interval(environment.get("SYNC_INTERVAL") or _SYNC_INTERVAL),
         )
+
+
+def _sync_interval(given: str | float) -> float:
+    with suppress(ValueError):
+        if 0 < (seconds := float(given)) <= 3600:
+            return seconds
+    raise InputError(f"SYNC_INTERVAL must be a number of seconds up to 3600, not {given!r}.")

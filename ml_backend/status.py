@@ -7,7 +7,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from ml_backend.project_key import ProjectKey
-from ml_backend.store import State
+from ml_backend.state import State
 from ml_backend.studio import Json
 
 _GAUGES = {

@@ -1,199 +1,204 @@
 """One project's local copy, in SQLite. All of it can be pulled from Label Studio again."""
 
-import hashlib
 import json
+import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, replace
+import threading
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from e2l.records import as_text
+from ml_backend.database import DamageError, Database, DiskError
 from ml_backend.decisions import Decision, Reading
+from ml_backend.state import State, digest_of
 from ml_backend.studio import Json
+from ml_backend.views import read_task
 
-FORMAT = 1
-_SCHEMA = f"""
-PRAGMA journal_mode = WAL;
-CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS tasks (
-    id INTEGER PRIMARY KEY, updated_at TEXT NOT NULL, digest INTEGER NOT NULL,
-    reading TEXT NOT NULL, task TEXT NOT NULL
+FORMAT = 2
+FILE = f"store-{FORMAT}.sqlite"
+_SCHEMA = """
+CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE tasks (
+    id INTEGER PRIMARY KEY, created_at TEXT NOT NULL, updated_at TEXT NOT NULL,
+    read_with TEXT NOT NULL, digest INTEGER NOT NULL, reading TEXT NOT NULL, task TEXT NOT NULL
 );
-CREATE TABLE IF NOT EXISTS decisions (
-    task INTEGER NOT NULL, entity TEXT NOT NULL, decision TEXT NOT NULL
-);
-CREATE INDEX IF NOT EXISTS decisions_by_task ON decisions (task);
-CREATE INDEX IF NOT EXISTS decisions_by_entity ON decisions (entity);
-CREATE TRIGGER IF NOT EXISTS task_saved AFTER INSERT ON tasks BEGIN
+CREATE TABLE decisions (task INTEGER NOT NULL, entity TEXT NOT NULL, decision TEXT NOT NULL);
+CREATE INDEX decisions_by_task ON decisions (task);
+CREATE INDEX decisions_by_entity ON decisions (entity);
+CREATE TRIGGER task_saved AFTER INSERT ON tasks BEGIN
     DELETE FROM decisions WHERE task = NEW.id;
     INSERT INTO decisions
     SELECT NEW.id, json_extract(value, '$.entity_id'), value
     FROM json_each(NEW.reading, '$.decisions');
 END;
-CREATE TRIGGER IF NOT EXISTS task_deleted AFTER DELETE ON tasks BEGIN
+CREATE TRIGGER task_deleted AFTER DELETE ON tasks BEGIN
     DELETE FROM decisions WHERE task = OLD.id;
 END;
-CREATE INDEX IF NOT EXISTS digests ON tasks (digest);
-PRAGMA user_version = {FORMAT};
 """
-_READING, _DECISION = msgspec.json.Decoder(Reading), msgspec.json.Decoder(Decision)
-
-
-@dataclass(frozen=True)
-class State:
-    config: str = ""
-    params: Json = field(default_factory=dict)
-    columns: list[str] | None = None
-    """The keys of the tasks' data; None while there are no tasks."""
-    read_with: str = ""
-    """The digest of the layout that the stored readings were made with."""
-    tasks_digest: int = 0
-    task_count: int = 0
-    cursor: str = ""
-    """Changes before this moment, on Label Studio's clock, have been pulled."""
-    pulling: bool = False
-    trained_on: str = ""
-    """The `recipe` of the saved model."""
-    training: Json = field(default_factory=dict)
-    """The figures of the last training."""
-    slow_on: str = ""
-    """The `inputs` that slow parts were last run on."""
-    slow_problem: str = ""
-    studio_problem: str = ""
-    training_problem: str = ""
-    cued_at: float = 0.0
-    pulled_at: float = 0.0
-    checked_at: float = 0.0
-    """When the last check of the connection and the config started, if it has ended."""
-
-    @property
-    def inputs(self) -> str:
-        return digest_of([self.tasks_digest, self.config, self.params])
-
-    @property
-    def recipe(self) -> str:
-        return digest_of([self.inputs, self.slow_on])
-
-    @property
-    def version_when_ready(self) -> str:
-        return f"e2l-{self.recipe}"
-
-    @property
-    def version(self) -> str:
-        """Follows the content. It has a second half while the model lags behind the annotations."""
-        lagging = self.trained_on != self.recipe or self.problem
-        return self.version_when_ready + (
-            f"-{digest_of([self.trained_on, self.problem])}" if lagging else ""
-        )
-
-    @property
-    def problem(self) -> str:
-        return self.studio_problem or self.training_problem or self.slow_problem
-
-
-def digest_of(value: object) -> str:
-    return hashlib.blake2b(msgspec.json.encode(value), digest_size=5).hexdigest()
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_READ_AGAIN_AT_ONCE = 500
+_READING, _DECISIONS = msgspec.json.Decoder(Reading), msgspec.json.Decoder(list[Decision])
 
 
 class Store:
-    """Each call has a connection of its own, so threads and processes can share a store."""
+    """Queries that a request waits for return one row: every further one gives up the GIL."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._path = folder / f"store-{FORMAT}.sqlite"
-        self._keeper = self._open()
+        self._database = Database(folder / FILE, _SCHEMA)
+        self._written = threading.Condition()
+        self._disk_problem = ""
 
-    def _open(self) -> sqlite3.Connection:
-        # While one connection stays open, closing the others does not flush the log to disk.
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        keeper = sqlite3.connect(self._path, timeout=30, check_same_thread=False)
-        if not keeper.execute("PRAGMA user_version").fetchone()[0]:
-            keeper.executescript(_SCHEMA)
-        return keeper
-
-    @contextmanager
-    def _transaction(self, writing: bool = False) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(self._path, timeout=30, isolation_level=None)) as db, db:
-            db.execute("PRAGMA synchronous = NORMAL")
-            db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-            yield db
+    def close(self) -> None:
+        self._database.close()
 
     def state(self) -> State:
-        with self._transaction() as db:
-            return _state(db)
+        try:
+            with self._database.transaction() as db:
+                state = _state(db)
+        except DamageError:
+            state = State()
+        return replace(state, disk_problem=self._disk_problem) if self._disk_problem else state
+
+    def wait(self, reached: Callable[[State], bool], deadline: float) -> State:
+        """Polls too, since the work may be another server process's."""
+        while not reached(state := self.state()) and time.time() < deadline:
+            with self._written:
+                self._written.wait(0.02)
+        return state
 
     def update(self, **changes: Any) -> None:
-        with self._transaction(writing=True) as db:
+        with self._writing() as db:
             _update(db, **changes)
 
-    def absorb(
-        self,
-        tasks: list[Json],
-        reader_for: Callable[[State], tuple[str, Callable[[Json], Reading]]],
-        deleted: Iterable[int] = (),
-    ) -> None:
-        """Take in pulled tasks. If the layout has changed, read the stored ones again too."""
-        with self._transaction(writing=True) as db:
-            state = _state(db)
-            keys = {
-                key for task in tasks if isinstance(task.get("data"), dict) for key in task["data"]
-            }
-            if keys:
-                state = replace(state, columns=sorted(keys.union(state.columns or ())))
-            read_with, read = reader_for(state)
-            db.executemany("DELETE FROM tasks WHERE id = ?", ((key,) for key in deleted))
-            if read_with != state.read_with:
-                tasks = [
-                    json.loads(task) for (task,) in db.execute("SELECT task FROM tasks")
-                ] + tasks
+    def cue(self) -> None:
+        """Note a submit in a file's time, so that a webhook never waits for the database."""
+        path, now = self.folder / "cue", time.time()
+        with suppress(OSError):
+            path.touch()
+            os.utime(path, (now, now))
+
+    def cued_at(self) -> float:
+        try:
+            return (self.folder / "cue").stat().st_mtime
+        except OSError:
+            return 0.0
+
+    def absorb(self, tasks: list[Json], deleted: Collection[int] = ()) -> None:
+        """Take in pulled tasks. They are read first, so that other writers wait only briefly."""
+        keys = {key for task in tasks if isinstance(task.get("data"), dict) for key in task["data"]}
+        layout = _with_columns(self.state(), keys).layout
+        read_with = digest_of(layout)
+        rows = [_row(task, read_with, read_task(task, layout)) for task in tasks]
+        touched = [*(task["id"] for task in tasks), *deleted]
+        with self._writing() as db:
+            state, before = _with_columns(_state(db), keys), _totals(db, touched)
+            db.execute(f"DELETE FROM tasks WHERE id {_AMONG}", (json.dumps([*deleted]),))
             # Two pulls can overlap, and the older answer may arrive last.
             db.executemany(
-                "INSERT OR REPLACE INTO tasks SELECT ?1, ?2, ?3, ?4, ?5 "
-                "WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE id = ?1 AND updated_at > ?2)",
-                (_row(task, read(task)) for task in tasks),
+                "INSERT OR REPLACE INTO tasks SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7 "
+                "WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE id = ?1 AND updated_at > ?3)",
+                rows,
             )
-            count, total = db.execute(
-                "SELECT count(*), coalesce(sum(digest), 0) FROM tasks"
-            ).fetchone()
+            count, digest = (
+                new - old for new, old in zip(_totals(db, touched), before, strict=True)
+            )
             _update(
                 db,
-                columns=state.columns if count else None,
-                read_with=read_with,
-                tasks_digest=total,
-                task_count=count,
+                columns=state.columns if state.task_count + count else None,
+                read_with=read_with if read_with == state.read_with else "",
+                tasks_digest=state.tasks_digest + digest,
+                task_count=state.task_count + count,
             )
 
+    def read_again(self) -> None:
+        """Read whichever tasks were read with another layout than the present one."""
+        query = "SELECT id, task FROM tasks WHERE id > ? AND read_with != ? ORDER BY id LIMIT ?"
+        last = 0
+        while (state := self.state()).read_with != (wanted := digest_of(state.layout)):
+            with self._writing() as db:
+                rows = db.execute(query, (last, wanted, _READ_AGAIN_AT_ONCE)).fetchall()
+                tasks = [json.loads(task) for _, task in rows]
+                if not rows and not last:
+                    _update(db, read_with=wanted)
+            if rows:
+                self.absorb(tasks)
+            last = rows[-1][0] if rows else 0
+
     def stamps(self) -> dict[int, str]:
-        with self._transaction() as db:
+        with self._database.transaction() as db:
             return dict(db.execute("SELECT id, updated_at FROM tasks"))
 
+    def creation_times(self, task_ids: list[int]) -> dict[int, str]:
+        query = f"SELECT json_group_object(id, created_at) FROM tasks WHERE id {_AMONG}"
+        with self._database.transaction() as db:
+            return msgspec.json.decode(_one(db, query, json.dumps(task_ids)), type=dict[int, str])
+
     def snapshot(self) -> tuple[State, list[Reading]]:
-        with self._transaction() as db:
-            return _state(db), [
-                _READING.decode(row) for (row,) in db.execute("SELECT reading FROM tasks")
-            ]
+        with self._database.transaction() as db:
+            state, rows = _state(db), db.execute("SELECT reading FROM tasks").fetchall()
+            # The total was kept up step by step, so this also finds a changed letter.
+            if sum(_digest(str(row)) for (row,) in rows) != state.tasks_digest:
+                raise sqlite3.DatabaseError("The readings do not add up.")
+            return state, [_READING.decode(row) for (row,) in rows]
 
     def decisions(self, entity_ids: Iterable[str]) -> dict[str, list[Decision]]:
-        query = "SELECT decision FROM decisions WHERE entity = ?"
-        with self._transaction() as db:
-            return {
-                key: [_DECISION.decode(row) for (row,) in db.execute(query, (key,))]
-                for key in entity_ids
-            }
+        found: dict[str, list[Decision]] = {key: [] for key in entity_ids}
+        query = f"SELECT json_group_array(json(decision)) FROM decisions WHERE entity {_AMONG}"
+        with self._database.transaction() as db:
+            for each in _DECISIONS.decode(_one(db, query, json.dumps([*found]))):
+                found.setdefault(each.entity_id, []).append(each)
+        return found
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._database.transaction(writing=True) as db:
+                yield db
+            self._disk_problem = ""
+        except DiskError as error:
+            self._disk_problem = "" if isinstance(error, DamageError) else str(error)
+            raise
+        finally:
+            with self._written:
+                self._written.notify_all()
+
+
+def _one(db: sqlite3.Connection, query: str, *values: object) -> Any:
+    return db.execute(query, values).fetchone()[0]
 
 
 def _state(db: sqlite3.Connection) -> State:
-    return State(**{key: json.loads(value) for key, value in db.execute("SELECT * FROM state")})
+    found = _one(db, "SELECT json_group_object(key, json(value)) FROM state")
+    return msgspec.json.decode(found, type=State)
 
 
 def _update(db: sqlite3.Connection, **changes: Any) -> None:
-    rows = [(key, json.dumps(value)) for key, value in changes.items()]
+    rows = [(key, msgspec.json.encode(value).decode()) for key, value in changes.items()]
     db.executemany("INSERT OR REPLACE INTO state VALUES (?, ?)", rows)
 
 
-def _row(task: Json, reading: Reading) -> tuple[object, ...]:
+def _with_columns(state: State, keys: set[str]) -> State:
+    columns = sorted({*map(as_text, keys), *(state.columns or ())})
+    return replace(state, columns=columns) if keys else state
+
+
+def _totals(db: sqlite3.Connection, task_ids: list[int]) -> tuple[int, int]:
+    query = f"SELECT count(*), coalesce(sum(digest), 0) FROM tasks WHERE id {_AMONG}"
+    return db.execute(query, (json.dumps(task_ids),)).fetchone()
+
+
+def _digest(reading: str) -> int:
+    return int(digest_of(reading), 16)
+
+
+def _row(task: Json, read_with: str, reading: Reading) -> tuple[object, ...]:
     encoded = msgspec.json.encode(reading).decode()
-    return task["id"], task["updated_at"], int(digest_of(encoded), 16), encoded, json.dumps(task)
+    stamps = task["created_at"], task["updated_at"]
+    return task["id"], *stamps, read_with, _digest(encoded), encoded, json.dumps(task)

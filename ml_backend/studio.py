@@ -22,10 +22,11 @@ _PAGE = 1000
 _RETRY = Retry(
     2, read=1, backoff_factor=0.1, status_forcelist=(502, 503, 504), raise_on_status=False
 )
-_TIMEOUT = (1.5, 600)
+_CONNECT_PATIENCE = 1.5
 # `include` filters the keys of annotations too, and makes the listing three times faster.
 _TASK_KEYS = (
-    "id,data,updated_at,annotations,result,was_cancelled,ground_truth,parent_prediction,lead_time"
+    "id,data,created_at,updated_at,annotations,"
+    "result,was_cancelled,ground_truth,parent_prediction,lead_time"
 )
 _WHERE_TOKENS_ARE = (
     "Copy a token from Account & Settings in Label Studio into LABEL_STUDIO_API_KEY, and "
@@ -38,8 +39,9 @@ class StudioError(InputError):
 
 
 class Studio:
-    def __init__(self, url: str, token: str) -> None:
-        self.url, self._token = url, token
+    def __init__(self, url: str, token: str, patience: float = 600.0) -> None:
+        """`patience` is the seconds to wait for an answer."""
+        self.url, self._token, self._patience = url, token, patience
         self._access = ""
 
     def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
@@ -121,6 +123,13 @@ class Studio:
     def newest_tasks(self, project_id: int, since: str, size: int) -> list[Json]:
         return self._tasks(project_id, [_since(since)], "-tasks:updated_at", size, _TASK_KEYS)
 
+    def chosen_tasks(self, project_id: int, task_ids: list[int]) -> list[Json]:
+        """Three times as quick as `newest_tasks` in a large project."""
+        chosen = {"all": False, "included": task_ids}
+        return self._tasks(
+            project_id, [], "tasks:id", len(task_ids), _TASK_KEYS, selectedItems=chosen
+        )
+
     def task_pages(
         self, project_id: int, since: str = "", keys: str = _TASK_KEYS
     ) -> Iterator[list[Json]]:
@@ -141,14 +150,14 @@ class Studio:
             last = page[-1]["id"]
 
     def _tasks(
-        self, project_id: int, filters: list[Json], order: str, size: int, keys: str
+        self, project_id: int, filters: list[Json], order: str, size: int, keys: str, **more: object
     ) -> list[Json]:
         tasks: list[Json] = self.call(
             "GET",
             "/api/tasks/",
             project=project_id,
             query=json.dumps(
-                {"filters": {"conjunction": "and", "items": filters}, "ordering": [order]}
+                {"filters": {"conjunction": "and", "items": filters}, "ordering": [order], **more}
             ),
             page_size=size,
             include=keys,
@@ -203,7 +212,7 @@ class Studio:
                     json=body,
                     headers={"Authorization": header},
                     auth=lambda request: request,  # or a .netrc entry would replace the token
-                    timeout=_TIMEOUT,
+                    timeout=(_CONNECT_PATIENCE, self._patience),
                     allow_redirects=False,
                 )
         except requests.RequestException as error:

@@ -5,14 +5,22 @@ from typing import Any, Protocol
 
 from ml_backend.decisions import Reading
 from ml_backend.jobs import naming, tagging
-from ml_backend.store import State, Store
+from ml_backend.state import State
+from ml_backend.store import Store
 from ml_backend.studio import Json
-from ml_backend.sync import layout_of
 
 
 class Job(Protocol):
+    """Each part writes only in the store's folder of its own name, `fast` or `slow`."""
+
+    SLOW_TO_LOAD: bool
+    """If so, a request never waits for a new model while there is an older one."""
+
     def train_fast(self, store: Store, state: State, readings: Sequence[Reading]) -> Json:
-        """Make what `load` needs, within seconds. Returns figures for the status."""
+        """Make what `load` needs, within seconds. Returns figures for the status.
+
+        Its file is named after the recipe, and all others are removed once it is in use.
+        """
 
     def has_slow_part(self, state: State) -> bool: ...
 
@@ -26,9 +34,6 @@ class Job(Protocol):
 JOBS: dict[str, Job] = {"naming": naming, "tagging": tagging}
 
 
-def job_of(state: State) -> Job:
-    return JOBS[layout_of(state).job]
-
-
 def is_slow_due(state: State) -> bool:
-    return state.slow_on != state.inputs and job_of(state).has_slow_part(state)
+    due = state.is_read and state.slow_on != state.inputs
+    return due and JOBS[state.layout.job].has_slow_part(state)

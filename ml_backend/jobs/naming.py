@@ -1,7 +1,6 @@
 """Naming clusters. Slow parts, such as DistilBERT, are laid over the default model's result."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -13,22 +12,19 @@ from e2l.options import Options
 from e2l.results import Labelling
 from ml_backend.decisions import Reading, settle
 from ml_backend.params import parse_params
-from ml_backend.store import State, Store, digest_of
+from ml_backend.state import State, digest_of
+from ml_backend.store import Store
 from ml_backend.studio import Json
 
-_FILE = "model.npz"
+SLOW_TO_LOAD = False
 
 
 def train_fast(store: Store, state: State, readings: Sequence[Reading]) -> Json:
     options = parse_params(state.params).options
     model = _train(readings, options.fast)
-    with suppress(FileNotFoundError, msgspec.DecodeError):
-        model = model.overlaid(
-            msgspec.json.decode(_slow_path(store, options).read_bytes(), type=Labelling)
-        )
-    for draft in store.folder.glob(f".{_FILE}.*.tmp"):  # left by a training that was killed
-        draft.unlink()
-    model.save(store.folder / _FILE)
+    if slow := _slow_result(store, options):
+        model = model.overlaid(slow)
+    model.save(_path(store, state.recipe))
     return {name: model.labelling.totals[name] for name in ("records", "entities")}
 
 
@@ -42,16 +38,34 @@ def train_slow(store: Store, state: State, readings: Sequence[Reading]) -> None:
     labelling, path = _train(readings, options).labelling, _slow_path(store, options)
     with replacing(path) as file:
         file.write(msgspec.json.encode(labelling))
-    for other in set(store.folder.glob("slow-*.json")) - {path}:
+    for other in set(path.parent.iterdir()) - {path}:
         other.unlink()
 
 
 def load(store: Store, state: State) -> Model:
-    return Model.load(store.folder / _FILE)
+    model = Model.load(_path(store, state.trained_on))
+    model.home(""), model.entity("")  # builds the look-ups, so that no annotator waits for them
+    return model
+
+
+def _path(store: Store, recipe: str) -> Path:
+    return store.folder / "fast" / f"{recipe}.npz"
 
 
 def _slow_path(store: Store, options: Options) -> Path:
-    return store.folder / f"slow-1-{digest_of(options)}.json"
+    return store.folder / "slow" / f"labelling-1-{digest_of(options)}.json"
+
+
+def _slow_result(store: Store, options: Options) -> Labelling | None:
+    path = _slow_path(store, options)
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Labelling)
+    except FileNotFoundError:
+        return None
+    except (msgspec.DecodeError, UnicodeError):
+        path.unlink(missing_ok=True)
+        store.update(slow_on="")
+        return None
 
 
 def _train(readings: Sequence[Reading], options: Options) -> Model:

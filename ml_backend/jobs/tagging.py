@@ -12,12 +12,13 @@ from e2l.ner.scores import OVERALL
 from e2l.ner.taggers import FILE
 from ml_backend.decisions import Reading
 from ml_backend.params import parse_params
-from ml_backend.store import State, Store, digest_of
+from ml_backend.state import State, digest_of
+from ml_backend.store import Store
 from ml_backend.studio import Json
-from ml_backend.sync import layout_of
 
 logger = logging.getLogger(__name__)
 
+SLOW_TO_LOAD = True
 _FEWEST_EXAMPLES = 10
 _HELD_BACK_ONE_IN = 4
 
@@ -25,7 +26,7 @@ _HELD_BACK_ONE_IN = 4
 def train_fast(store: Store, state: State, readings: Sequence[Reading]) -> Json:
     return {
         "records": len(readings),
-        "answering": "tagger" if (store.folder / FILE).exists() else "rules",
+        "answering": "tagger" if _path(store).exists() else "rules",
     }
 
 
@@ -58,25 +59,29 @@ def train_slow(store: Store, state: State, readings: Sequence[Reading]) -> None:
     enough = len(texts) >= _FEWEST_EXAMPLES and any(each.tags for each in rest)
     if enough and f1(ner.train(rest, settings, lambda note: None).tag(asked)) > f1(untrained):
         notes: list[str] = []
-        ner.save(ner.train(examples, settings, notes.append), store.folder)
+        ner.save(ner.train(examples, settings, notes.append), _path(store).parent)
         if notes:
             logger.warning(
                 "%s: %d spans were moved to word edges or overlap.", store.folder.name, len(notes)
             )
     else:
-        (store.folder / FILE).unlink(missing_ok=True)
+        _path(store).unlink(missing_ok=True)
 
 
 def load(store: Store, state: State) -> Tagger | Rules:
-    path = store.folder / FILE
+    path = _path(store)
     try:
-        return _load(store.folder, path.stat().st_mtime_ns)
+        return _load(path.parent, path.stat().st_mtime_ns)
     except FileNotFoundError:
         return _settings(state).rules
     except InputError:
         path.unlink(missing_ok=True)
         store.update(slow_on="")
         raise
+
+
+def _path(store: Store) -> Path:
+    return store.folder / "slow" / FILE
 
 
 @lru_cache(4)
@@ -87,5 +92,5 @@ def _load(folder: Path, modified: int) -> Tagger:
 
 
 def _settings(state: State) -> ner.Settings:
-    spans = layout_of(state).spans
+    spans = state.layout.spans
     return parse_params(state.params).tagging(spans.options({}) if spans else [])

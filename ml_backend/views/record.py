@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from e2l.model import Model
 from e2l.naming import Name
-from e2l.records import LONGEST_TEXT, Record
+from e2l.records import Record
 from e2l.results import Entity, Member
 from ml_backend.answers import Answers
 from ml_backend.decisions import Decision, Reading, Verdict
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def read(task: Json, layout: Layout) -> Reading:
-    text, task_id = layout.text.render(task["data"])[:LONGEST_TEXT], str(task.get("id"))
+    text, task_id = layout.text.render(task["data"]), str(task.get("id"))
     given = cell(task["data"], layout.cluster_column).strip() if layout.cluster_column else ""
     untouched = Reading((Record(text, given or None, task_id),))
     answers = Answers.last(task, layout)

@@ -8,7 +8,7 @@ import msgspec
 from e2l import columns
 from e2l.naming import Name
 from e2l.ner import Example, Rules, Tag, Tagger
-from e2l.records import LONGEST_TEXT, Record, as_text
+from e2l.records import Record, as_text
 from ml_backend.answers import Answers
 from ml_backend.decisions import Reading
 from ml_backend.layout import Layout
@@ -84,4 +84,4 @@ def _given(task: Json, text: str) -> tuple[Tag, ...] | None:
 
 
 def _text(task: Json, layout: Layout) -> str:
-    return layout.text.render(task["data"])[:LONGEST_TEXT]
+    return layout.text.render(task["data"])

@@ -10,17 +10,27 @@ from ml_backend.project_key import ProjectKey
 LOGIN = Login("tester@example.com", "throwaway-password-1", "throwaway" * 4 + "0001")
 
 
-def eventually(probe, seconds=20):
+def eventually(probe, seconds=20, step=0.05):
     deadline = time.monotonic() + seconds
     while not (result := probe()):
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.05)
+        time.sleep(step)
     return result
 
 
 def values(prediction, control):
     found = (each["value"] for each in prediction["result"] if each["from_name"] == control)
     return next((next(iter(value.values())) for value in found), None)
+
+
+def as_submitted(prediction, typed):
+    """A prediction's results as the editor sends them back, with some controls typed over."""
+    return [
+        each | {"origin": "prediction-changed", "value": {"text": [typed[each["from_name"]]]}}
+        if each["from_name"] in typed
+        else each | {"origin": "prediction"}
+        for each in prediction["result"]
+    ]
 
 
 class StudioProject:
@@ -31,10 +41,13 @@ class StudioProject:
         self.tasks = self.add(tasks) if tasks else []
 
     @classmethod
-    def existing(cls, studio, found):
+    def existing(cls, studio, found, tasks=None):
         project = cls.__new__(cls)
-        project.studio, project.id = studio, found["id"]
-        project.tasks = [task["id"] for page in studio.task_pages(found["id"]) for task in page]
+        project.studio, project.id, project.created = studio, found["id"], found
+        project.config = found["label_config"]
+        project.tasks = tasks or [
+            task["id"] for page in studio.task_pages(found["id"]) for task in page
+        ]
         return project
 
     def add(self, tasks):
@@ -69,12 +82,18 @@ class StudioProject:
         prediction = self.prediction(task_id)
         return prediction and values(prediction, control)
 
+    def streamed(self, task_id):
+        """The prediction that the labelling stream opens the task with."""
+        selection = {"selectedItems": {"all": False, "included": [task_id]}}
+        task = self.studio.call(
+            "POST", "/api/dm/actions/", selection, id="next_task", project=self.id
+        )
+        assert task["id"] == task_id
+        return next(iter(task["predictions"]), None)
+
     def submit(self, task_id, skip=False, **typed):
-        results = [each | {"origin": "prediction"} for each in self.prediction(task_id)["result"]]
-        for result in results:
-            if result["from_name"] in typed:
-                result.update(
-                    origin="prediction-changed", value={"text": [typed[result["from_name"]]]}
-                )
+        return self.annotate(task_id, as_submitted(self.prediction(task_id), typed), skip)
+
+    def annotate(self, task_id, results, skip=False):
         body = {"result": results, "was_cancelled": skip, "lead_time": 1}
         return self.studio.call("POST", f"/api/tasks/{task_id}/annotations/", body)
