@@ -54,7 +54,8 @@ def batches(bags: Bags, entries: Ints) -> Iterator[Ints]:
     width = np.bincount(bags.record[entries])[bags.record[entries]]
     for size in np.unique(width).tolist():
         block = entries[width == size].reshape(-1, size)
-        yield from (block[row : row + _BATCH] for row in range(0, len(block), _BATCH))
+        rows = _BATCH * 2 ** min(max(12 - size, 0), 3)  # fewer terms have fewer masks
+        yield from (block[row : row + rows] for row in range(0, len(block), rows))
 
 
 def beta_cut(weights: Floats, beta: float) -> Floats:

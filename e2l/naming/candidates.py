@@ -1,7 +1,7 @@
 """Candidate names: a run of words alone, or with an addition from elsewhere in the records."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from e2l.text.terms import HASH_PRIME
 
 _MOST_RECORDS = 60
 _MOST_WORDS = 150
-_BATCH_WORDS = 20_000
+_BATCH_WORDS = 40_000
 _VOTE = 15.0
 _LONE = 3.0
 _HEADS = 14
@@ -35,6 +35,12 @@ class Candidates:
     arrangement: Floats
     hash: Ints
     score: Floats
+
+    @classmethod
+    def joined(cls, lists: Sequence["Candidates"]) -> "Candidates":
+        """Of the same runs, one list after the other."""
+        names = [field.name for field in fields(cls)[1:]]
+        return cls(lists[0].runs, *(np.concatenate([getattr(e, n) for e in lists]) for n in names))
 
     @property
     def leading(self) -> Ints:

@@ -6,18 +6,19 @@ Gaussian prior, so a few names move it little and many move it far.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import regex
 from scipy import sparse
 
 from e2l import groups
-from e2l.groups import Floats, Ints
+from e2l.groups import Distinct, Floats, Ints
 from e2l.naming import candidates
 from e2l.naming.candidates import Candidates
 from e2l.naming.clues import Clues
 from e2l.naming.runs import Runs
-from e2l.naming.weights import KIND_SLOTS, Weights
+from e2l.naming.weights import ARRANGEMENT, KIND_SLOTS, RUN_SLOTS, Weights
 from e2l.text.terms import text_hash
 from e2l.text.tokens import Vocabulary
 from e2l.text.words import WORD, fold
@@ -44,6 +45,8 @@ class Examples:
     """Candidates of named entities: their features, and how well each matches the name."""
 
     entity: Ints
+    makeup: sparse.csr_array
+    """candidates x rows of `features`, which a candidate's own features are the sum of."""
     features: sparse.csr_array
     match: Floats
 
@@ -94,23 +97,19 @@ def examples(clues: Clues, runs: Runs, names: Mapping[int, str], weights: Weight
         :-1
     ] / 2
     closeness += runs.hash == wanted_hash[runs.entity]
-    found = [
+    proposed = [
         candidates.propose(clues, runs, weights, words, favour) for favour in (0, 100 * closeness)
     ]
-    entity, head, addition, name_hash = (
-        np.concatenate([getattr(each, column) for each in found])
-        for column in ("entity", "head", "addition", "hash")
-    )
+    found = Candidates.joined(proposed)
+    entity, head, addition, name_hash = found.entity, found.head, found.addition, found.hash
     matched = np.minimum(hits[head] + hits[addition], wanted_letters[entity])
     match = 2 * matched / (size[head] + size[addition] + wanted_letters[entity])
     match = np.where(name_hash == wanted_hash[entity], 1, np.round(match * 0.95, 6))
     useful = groups.maximum(entity, match, corpus.entity_count)[entity] >= _LEAST_MATCH
-    keep = np.unique(groups.pair(entity, name_hash), return_index=True)[1]
+    keep = Distinct.of(entity, name_hash).example
     keep = keep[useful[keep]]
-    features = sparse.vstack(
-        [_features(clues, each, weights.kind_count) for each in found], format="csr"
-    )
-    return Examples(entity[keep], features[keep], match[keep])
+    makeup, features = _features(clues, found, weights)
+    return Examples(entity[keep], makeup[keep], features, match[keep])
 
 
 def fit(
@@ -125,6 +124,7 @@ def fit(
         groups.pair(np.repeat(np.arange(len(sizes)), sizes), entity), return_inverse=True
     )[1]
     features = sparse.vstack([batch.features for batch in batches], format="csr")
+    makeup = sparse.block_diag([batch.makeup for batch in batches], format="csr")
     used = np.flatnonzero(np.bincount(features.indices, minlength=len(prior)))
     features, spread = features[:, used], np.sqrt(variance[used])
     match = np.concatenate([batch.match for batch in batches])
@@ -135,13 +135,13 @@ def fit(
     first = np.flatnonzero(groups.rank(entity) == 0)
 
     def loss(step: Floats) -> tuple[float, Floats]:
-        score = features @ (prior[used] + spread * step) + _MARGIN * shortfall
+        score = makeup @ (features @ (prior[used] + spread * step)) + _MARGIN * shortfall
         chance = groups.softmax(entity, score) + 1e-300
         chance_right = np.add.reduceat(chance * right, first)
         surprise = 1 - np.log(chance_right) / _TOLERANCE
         error = weight * chance * (1 - right / chance_right[entity]) / surprise[entity]
         value = step @ step / 2 + _TOLERANCE * weight[first] @ np.log(surprise)
-        return float(value), step + spread * (features.T @ error)
+        return float(value), step + spread * (features.T @ (makeup.T @ error))
 
     result = minimize(
         loss, np.zeros(len(used)), jac=True, method="L-BFGS-B", options={"ftol": 1e-5}
@@ -155,33 +155,44 @@ def _pieces(name: str) -> list[str]:
     return [piece for word in WORD.findall(name) for piece in _PIECE.findall(fold(word))]
 
 
-def _features(clues: Clues, found: Candidates, kind_count: int) -> sparse.csr_array:
-    """The matrix that, times the weights, gives the learnt part of `propose`'s scores."""
-    runs, corpus, count = found.runs, clues.corpus, len(found.entity)
-    added = np.flatnonzero(found.addition >= 0)
-    parts = np.concatenate([found.head, found.addition[added]])
-    part, token = groups.expand(runs.first[parts], runs.last[parts] + 1)
-    everyone = np.arange(count)
+def _features(
+    clues: Clues, found: Candidates, weights: Weights
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """Two matrices whose product, times the weights, gives the learnt part of `propose`'s scores.
+
+    The second has a row for each run in each role, since hundreds of candidates share a few runs.
+    """
+    runs, corpus, cells = found.runs, clues.corpus, clues.corpus.cells
+    kind = corpus.terms.kind[cells.term]
+    shape = len(cells), weights.kind_count
+    kinds = sparse.csr_array((np.ones(len(cells)), (np.arange(len(cells)), kind)), shape)
+    shape = corpus.entity_count, weights.kind_count
+    context = sparse.csr_array((cells.support, (cells.entity, kind)), shape)
+
+    def in_role(role: str, run: Ints) -> dict[str, Any]:
+        """The runs' rows, by the block of weights that they meet."""
+        if role in RUN_SLOTS:
+            row, token = groups.expand(runs.first[run], runs.last[run] + 1)
+            slot, value = "any", clues.bulk[corpus.tokens.term[token]]
+            blocks = {role: runs.features[run]}
+        else:
+            row, token = np.arange(len(run)), getattr(runs, role)[run]
+            slot, value, blocks = role, np.ones(len(run)), {}
+        cell = corpus.cell_of_token[token]
+        if role == "last":
+            relevance = sparse.diags_array(clues.relevance[cell])
+            blocks["context_kind"] = relevance @ context[runs.entity[run]]
+        words = sparse.csr_array((value, (row, cell)), (len(run), len(cells)))
+        return blocks | {slot: words @ clues.words, f"{slot}_kind": words @ kinds}
+
     ending = np.where(found.trailing >= 0, found.trailing, found.leading)
-    slots = [
-        (np.concatenate([everyone, added])[part], token, clues.bulk[corpus.tokens.term[token]]),
-        (everyone, runs.first[found.leading], np.ones(count)),
-        (everyone, runs.last[ending], np.ones(count)),
-    ]
-    dense, kinds = [], []
-    for row, token, value in slots:
-        shape = count, len(corpus.cells)
-        dense.append(
-            sparse.csr_array((value, (row, corpus.cell_of_token[token])), shape) @ clues.words
-        )
-        kind = corpus.terms.kind[corpus.tokens.term[token]]
-        kinds.append(sparse.csr_array((value, (row, kind)), (count, kind_count)))
-    cells, last = corpus.cells, corpus.cell_of_token[runs.last[ending]]
-    shape = corpus.entity_count, kind_count
-    context = sparse.csr_array(
-        (cells.support, (cells.entity, corpus.terms.kind[cells.term])), shape
-    )
-    kinds.append(sparse.diags_array(clues.relevance[last]) @ context[found.entity])
-    addition = runs.features[found.addition] * (found.addition >= 0)[:, None]
-    dense += [runs.features[found.head], addition, found.arrangement]
-    return sparse.hstack([sparse.csr_array(np.hstack(dense)), *kinds], format="csr")
+    roles = {"head": found.head, "addition": found.addition, "first": found.leading, "last": ending}
+    makeup = [sparse.csr_array(found.arrangement)]
+    rows = [weights.spread({"arrangement": np.eye(len(ARRANGEMENT))})]
+    for role, run in roles.items():
+        having = np.flatnonzero(run >= 0)
+        used = Distinct.of(run[having])
+        places = having, used.number
+        makeup.append(sparse.csr_array((np.ones(len(having)), places), (len(run), len(used))))
+        rows.append(weights.spread(in_role(role, run[having[used.example]])))
+    return sparse.hstack(makeup, format="csr"), sparse.vstack(rows, format="csr")

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -129,8 +130,9 @@ def _respelt(corpus: Corpus, first: Ints, last: Ints, style: Style | None) -> li
     words = corpus.quote(source, source)
     if style:
         terms, is_stop = corpus.terms.text, corpus.is_stop
+        restyle = cache(style.apply)
         words = [
-            style.apply(word, terms[term], is_stop[term])
+            restyle(word, terms[term], is_stop[term])
             for word, term in zip(words, tokens.term[token].tolist(), strict=True)
         ]
     gap_start = np.where(token == first[run], tokens.start[token], tokens.end[token - 1])

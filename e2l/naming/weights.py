@@ -1,11 +1,14 @@
 """The weights that score a candidate name."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from e2l.groups import Floats
 
@@ -28,6 +31,12 @@ class Weights:
 
     def __getitem__(self, block: str) -> Floats:
         return self.vector[self.blocks[block]]
+
+    def spread(self, blocks: Mapping[str, Any]) -> sparse.csr_array:
+        """Rows as wide as the vector, from their columns in some of its blocks."""
+        rows = next(iter(blocks.values())).shape[0]
+        everywhere = [blocks.get(name, (rows, len(self[name]))) for name in self.blocks]
+        return sparse.hstack(list(map(sparse.csr_array, everywhere)), format="csr")
 
     @property
     def kind_count(self) -> int:

@@ -23,7 +23,8 @@ _GLUE = r"""(?=[-‐‑'’&./:,_])(?:
 _EMOJI = r"(?=\p{Emoji_Presentation}|\p{Extended_Pictographic}\uFE0F)\X"
 
 WORD = regex.compile(
-    rf"""( {_PART} (?:{_GLUE}{_PART})*+ (?:\++(?!\w) | (?<=\b\p{{L}})\#(?!\w))?
+    rf"""( [A-Za-z0-9]++(?=\ )    # most words, in half the time
+         | {_PART} (?:{_GLUE}{_PART})*+ (?:\++(?!\w) | (?<=\b\p{{L}})\#(?!\w))?
          | {_KATAKANA}+ | {_UNSPACED}\p{{M}}* | {_EMOJI} )""",
     regex.VERBOSE | regex.V1,
 )
