@@ -3,6 +3,7 @@
 python -m benchmarks.run_speed FOLDER SET...
 """
 
+import gc
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from timeit import repeat
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import e2l
+from benchmarks.scale import E2L
 
 VECTORISE = (
     "import csv, sys; from sklearn.feature_extraction.text import TfidfVectorizer as T;"
@@ -20,35 +22,33 @@ VECTORISE = (
 )
 
 
-def seconds(work: Callable[[], object]) -> float:
-    return min(repeat(work, number=1, repeat=3))
+def seconds(work: Callable[[], object], runs: int = 5) -> float:
+    """The fastest run, with the garbage collector on, as it is for users."""
+    return min(repeat(work, gc.enable, number=1, repeat=runs))
 
 
 def command(*arguments: object) -> float:
     return seconds(
-        lambda: subprocess.run(list(map(str, arguments)), check=True, capture_output=True)
+        lambda: subprocess.run(list(map(str, arguments)), check=True, capture_output=True), runs=3
     )
 
 
-def main(path: Path) -> None:
-    records = e2l.read_records(path)
+def main(folder: Path, name: str) -> None:
+    records = e2l.read_records(path := folder / name / "records.csv")
     texts = [record.text for record in records]
     ours, theirs = (
         seconds(lambda: e2l.label(records)),
         seconds(lambda: TfidfVectorizer().fit_transform(texts)),
     )
-    with tempfile.TemporaryDirectory() as folder:
-        whole = command(
-            Path(sys.executable).with_name("e2l"), "label", path, "--out", f"{folder}/out.json"
-        )
+    with tempfile.TemporaryDirectory() as scratch:
+        whole = command(E2L, "label", path, "--out", f"{scratch}/out.json")
     script = command(sys.executable, "-c", VECTORISE, path)
     print(
-        f"{path.parent.name}, {len(records):,} records: "
-        f"library {ours:.2f} s, {ours / theirs:.1f}x; "
+        f"{name}, {len(records):,} records: library {ours:.2f} s, {ours / theirs:.1f}x; "
         f"command {whole:.2f} s, {whole / script:.1f}x a script that vectorises the file"
     )
 
 
 if __name__ == "__main__":
     for name in sys.argv[2:]:
-        main(Path(sys.argv[1], name, "records.csv"))
+        main(Path(sys.argv[1]), name)

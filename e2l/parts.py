@@ -28,15 +28,12 @@ TAGGERS = {
     "spacy": "e2l.ner.transfer:Transfer",
 }
 
-# What each part needs: the extra that brings it, and its packages.
-_NEEDS = {
-    **dict.fromkeys(
-        ("bert", "bart", "encoder", "large", "transformer"), ("neural", "torch", "transformers")
-    ),
-    "glove": ("neural", "torch"),
-    "lime-reference": ("explainers", "lime"),
-    "shap": ("explainers", "shap"),
-    "--scheduler": ("dask", "distributed"),
+_PACKAGES = {
+    **dict.fromkeys(("bert", "bart", "encoder", "large", "transformer"), ("torch", "transformers")),
+    "glove": ("torch",),
+    "lime-reference": ("lime",),
+    "shap": ("shap",),
+    "--scheduler": ("distributed",),
 }
 
 
@@ -49,10 +46,7 @@ def load(table: Mapping[str, str], name: str) -> Any:
 
 def require(name: str) -> None:
     """Check, without importing anything, that a part's packages are installed."""
-    extra, *packages = _NEEDS.get(name, ("",))
-    for package in packages:
-        if not find_spec(package):
-            raise InputError(
-                f"{name} needs the package {package}. In E2L's folder, run: "
-                f'pip install -c requirements.txt -e ".[{extra}]"'
-            )
+    if missing := [package for package in _PACKAGES.get(name, ()) if not find_spec(package)]:
+        raise InputError(
+            f"{name} needs the package {missing[0]}. Run: pip install {' '.join(missing)}"
+        )

@@ -132,7 +132,7 @@ def test_what_is_missing_is_named_with_its_install_command(three, monkeypatch):
     with pytest.raises(InputError, match="python -m spacy download xx_core_none"):
         e2l.label(three, Options(tokens="chunks", parser="xx_core_none"))
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(InputError, match=r"pip install .*\[neural\]"):
+    with pytest.raises(InputError, match=r"pip install torch"):
         e2l.label(three, Options(classifier="bert"))
 
 
