@@ -1,6 +1,6 @@
 """The backend under gunicorn while 20 annotators work on 50,000 records in a real Label Studio.
 
-    python -m benchmarks.studio_load [--view cluster] [--pause SECONDS] [--keep FOLDER]
+    python -m benchmarks.studio_load [--view cluster] [--pause SECONDS] [--password] [--keep FOLDER]
 
 Each annotator opens a task in the labelling stream, pauses, and submits; one in four corrects the
 name. So training never stops. Meanwhile another process sends what Label Studio sends, at random
@@ -9,9 +9,9 @@ moments and on a new connection each time, and times the answers.
 
 import json
 import random
-import re
 import shutil
 import tempfile
+from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -32,11 +32,16 @@ from e2l import Options, Record
 from ml_backend import label_config
 from ml_backend.client import Backend
 from ml_backend.push import CONFIGS, review_tasks
-from ml_backend.studio import Json, Studio
+from ml_backend.studio import Json, Studio, StudioError
 from tests.e2e.driver import StudioProject, as_submitted, eventually, values
 
 ANNOTATORS = 20
 TIME_OUTS = {"/health": 1, "/setup": 3, "/webhook": 1}
+LOGIN = "e2l", "throwaway"
+HEADERS = {
+    "Content-Type": "application/json",
+    "Authorization": "Basic " + b64encode(":".join(LOGIN).encode()).decode(),
+}
 Times = dict[str, list[float]]
 
 
@@ -44,7 +49,7 @@ def ask(url: str, path: str, body: object = None) -> tuple[float, Any]:
     """The seconds from connecting to the last byte. `requests` would add its own to each."""
     sent = json.dumps(body).encode() if body else None
     connection, started = HTTPConnection(url.removeprefix("http://")), perf_counter()
-    connection.request("POST" if body else "GET", path, sent, {"Content-Type": "application/json"})
+    connection.request("POST" if body else "GET", path, sent, HEADERS)
     response = connection.getresponse()
     answer, seconds = response.read(), perf_counter() - started
     connection.close()
@@ -68,6 +73,7 @@ class Team:
     tasks: list[Json]
     times: Times = field(default_factory=lambda: defaultdict(list))
     unanswered: int = 0
+    failed: int = 0
 
     def __post_init__(self) -> None:
         self.waiting = random.Random(0).sample(self.tasks, len(self.tasks))
@@ -80,7 +86,10 @@ class Team:
         rng, end = random.Random(number), perf_counter() + seconds
         sleep(rng.uniform(0, pause))
         while perf_counter() < end:
-            self.review(rng.uniform(0.5, 1.5) * pause, correct=rng.random() < 0.25)
+            try:
+                self.review(rng.uniform(0.5, 1.5) * pause, correct=rng.random() < 0.25)
+            except StudioError:
+                self.failed += 1
 
     def review(self, pause: float, correct: bool) -> None:
         task, started = self.waiting.pop(), perf_counter()
@@ -109,8 +118,10 @@ class Team:
 
 
 @contextmanager
-def connected(folder: Path, view: str, tasks: list[Json]) -> Iterator[StudioProject]:
-    with servers(folder) as (settings, backend):
+def connected(
+    folder: Path, view: str, tasks: list[Json], password: bool
+) -> Iterator[StudioProject]:
+    with servers(folder, LOGIN if password else None) as (settings, backend):
         studio = Studio(*settings.values())
         if found := studio.projects():
             project = StudioProject.existing(studio, found[0], [task["id"] for task in tasks])
@@ -118,14 +129,14 @@ def connected(folder: Path, view: str, tasks: list[Json]) -> Iterator[StudioProj
             config = label_config.shipped(CONFIGS[view])
             project = StudioProject(studio, config, [{"data": task["data"]} for task in tasks])
             sleep(5)  # as long as a person takes to get from the import to the model settings
-        project.connect(backend)
+        project.connect(backend, **Backend(backend, LOGIN if password else None).login)
         sleep(2)
         settled(project)
         yield project
 
 
 def settled(project: StudioProject) -> Json:
-    backend = Backend(project.backend)
+    backend = Backend(project.backend, LOGIN)
     return eventually(lambda: (now := backend.status(project.created))["ready"] and now, 900)
 
 
@@ -179,14 +190,15 @@ def measure_load(team: Team, pause: float, seconds: float) -> None:
         ]
         trainings = {}
         while not all(each.done() for each in working):
-            status = Backend(url).status(project.created)
+            status = Backend(url, LOGIN).status(project.created)
             trainings[status["trained_at"]] = status["training_seconds"]
             sleep(1)
         for each in working:
             each.result()
         times = team.times | probing[0].result() | probing[1].result()
     times["retrain"] = list(trainings.values())[1:]
-    print(f"{len(times['Submit']) / (seconds + pause):.1f} submits a second")
+    pace = len(times["Submit"]) / (seconds + pause)
+    print(f"{pace:.1f} submits a second; Label Studio itself failed {team.failed} requests")
     print(f"idle /health: {spread(idle)}")
     for what in "/predict", *TIME_OUTS, "opening a task", "Submit", "retrain":
         print(f"{what}: {spread(times[what])}")
@@ -212,18 +224,22 @@ def main(
     records: int = 50_000,
     pause: float = 4.0,
     seconds: float = 60.0,
+    password: bool = False,
     keep: Path | None = None,
 ) -> None:
-    """With --keep, the first run only imports and pulls, and later runs start from a copy."""
+    """With --keep, the first run only imports and pulls, and later runs start from a copy.
+
+    With --password the backend has one and the webhooks lack it, so each submit waits for its pull.
+    """
     tasks = make_tasks(view, records)
     if keep and not keep.exists():
-        with connected(keep, view, tasks):
+        with connected(keep, view, tasks, password):
             print(f"{keep} is ready. Run the same command again to measure.")
         return
     with tempfile.TemporaryDirectory() as scratch:
         if keep:
             shutil.copytree(keep, scratch, dirs_exist_ok=True)
-        with connected(Path(scratch), view, tasks) as project:
+        with connected(Path(scratch), view, tasks, password) as project:
             print(f"{view} view, {records:,} records in {len(tasks):,} tasks")
             team = Team(project, tasks)
             measure_quiet(team)
@@ -231,7 +247,8 @@ def main(
             settled(project)
             measure_bulk(team)
         log = Path(scratch, "studio", "label-studio.log").read_text()
-        print(f"Label Studio's log has {len(re.findall('timed out', log))} mentions of a time-out")
+        for phrase in "timed out", "database is locked":
+            print(f"Label Studio's log has {phrase!r} {log.count(phrase)} times")
 
 
 if __name__ == "__main__":

@@ -71,7 +71,9 @@ def review(project: StudioProject, times: dict[str, list[float]]) -> int:
 
 
 @contextmanager
-def servers(folder: Path | None = None) -> Iterator[tuple[dict[str, str], str]]:
+def servers(
+    folder: Path | None = None, auth: tuple[str, str] | None = None
+) -> Iterator[tuple[dict[str, str], str]]:
     """A Label Studio and a backend: the backend's settings, and its address."""
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -83,8 +85,9 @@ def servers(folder: Path | None = None) -> Iterator[tuple[dict[str, str], str]]:
         ) as url,
     ):
         settings = {"LABEL_STUDIO_URL": url, "LABEL_STUDIO_API_KEY": LOGIN.token}
+        guard = {"BASIC_AUTH_USER": auth[0], "BASIC_AUTH_PASS": auth[1]} if auth else {}
         with local.backend(
-            Path(folder or scratch, "backend"), local.free_port(), settings
+            Path(folder or scratch, "backend"), local.free_port(), settings | guard
         ) as backend:
             yield settings, backend
 

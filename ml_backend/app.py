@@ -70,7 +70,8 @@ def _webhook(service: Service, admission: Admission) -> Response:
     try:
         admission.check_webhook_rate()
         with admission.body(payloads.Webhook) as body:
-            service.notify(body.action, body.project, body.task_id, admission.is_authorised())
+            trusted = admission.is_authorised()
+            service.notify(body.action, body.project, body.submit(trusted), trusted)
     except (TooManyRequests, RequestEntityTooLarge):
         service.cue_missed()
         raise

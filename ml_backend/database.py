@@ -5,7 +5,7 @@ import logging
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -94,14 +94,16 @@ class Database:
                 db.execute("PRAGMA synchronous = NORMAL")
                 db.execute(f"PRAGMA journal_size_limit = {_LARGEST_LOG}")
             yield db
-        except BaseException:
-            db.close()
-            raise
-        with self._lock:
-            if len(self._idle) < _MOST_IDLE and not self._closed:
-                self._idle.append((inode, db))
-                return
-        db.close()
+        finally:
+            with suppress(sqlite3.Error):
+                db.rollback()
+            # Kept even after an error: on a full disk, the file could not be opened again.
+            with self._lock:
+                kept = db if len(self._idle) < _MOST_IDLE and not self._closed else None
+                if kept:
+                    self._idle.append((inode, kept))
+            if not kept:
+                db.close()
 
     def _inode(self) -> int:
         try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from contextvars import ContextVar
 from itertools import count
 from typing import Annotated, Any, ClassVar, TypedDict, TypeVar
@@ -11,6 +12,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 
 from e2l.errors import InputError
 from ml_backend.studio import Json
+from ml_backend.sync import Submit
 
 MB = 2**20
 MOST_TASKS = 200_000
@@ -81,7 +83,7 @@ class _Project(TypedDict, total=False):
     created_at: str
 
 
-class _Submitted(msgspec.Struct):
+class _Known(msgspec.Struct):
     id: Annotated[int, msgspec.Meta(gt=0, lt=2**62)]
 
 
@@ -90,14 +92,16 @@ class Webhook(msgspec.Struct):
     action: str
     project: _Project | str | int | None = None
     task: msgspec.Raw = _NULL
+    annotation: msgspec.Raw = _NULL
 
-    @property
-    def task_id(self) -> int | None:
-        """None unless the event is about one task."""
-        try:
-            return _decode(self.task, _Submitted).id
-        except InputError:
-            return None
+    def submit(self, trusted: bool) -> Submit:
+        """As far as the event is about one annotation, and can be believed."""
+        task_id = annotation = None
+        with suppress(InputError):
+            task_id = _decode(self.task, _Known).id
+            annotation = value(self.annotation) if trusted and len(self.annotation) < MB else None
+        stamped = isinstance(annotation, dict) and isinstance(annotation.get("updated_at"), str)
+        return Submit(task_id, annotation if stamped else None)
 
 
 Body = TypeVar("Body", Setup, Predict, Webhook)

@@ -15,7 +15,7 @@ from ml_backend.settings import Settings
 from ml_backend.state import State
 from ml_backend.store import Store
 from ml_backend.studio import Json, Studio
-from ml_backend.sync import Sync
+from ml_backend.sync import Submit, Sync
 from ml_backend.trainer import Trainers
 from ml_backend.views import predict
 
@@ -57,8 +57,8 @@ class Project:
             min(cued_at, started) + _SETUP_PATIENCE,
         ).version
 
-    def submitted(self, task_id: int | None) -> None:
-        self._sync.submitted(task_id)
+    def submitted(self, submit: Submit) -> None:
+        self._sync.submitted(submit)
 
     def refresh(self) -> None:
         self._sync.everything.kick()

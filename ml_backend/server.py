@@ -1,6 +1,8 @@
 """The Flask app under gunicorn."""
 
+import gc
 import logging
+import sys
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
@@ -40,6 +42,9 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
                 self.cfg.set(name, value)
 
         def load(self) -> Flask:
+            # Background threads must hand over quickly, and collections pass over the imports.
+            sys.setswitchinterval(0.0005)
+            gc.freeze()
             return create_app(Service(settings))
 
     Server().run()

@@ -18,6 +18,7 @@ from ml_backend.settings import Settings
 from ml_backend.state import State
 from ml_backend.status import status_of
 from ml_backend.studio import Json, Studio
+from ml_backend.sync import Submit
 from ml_backend.trainer import Trainers
 
 logger = logging.getLogger(__name__)
@@ -55,7 +56,7 @@ class Service:
     ) -> list[Json | list[Json]]:
         return self.project(self.key(project)).predict(tasks, config and config.strip())
 
-    def notify(self, action: str, project: object, task_id: int | None, trusted: bool) -> None:
+    def notify(self, action: str, project: object, submit: Submit, trusted: bool) -> None:
         """Anyone can send a webhook, so an untrusted one only stirs a project that exists."""
         if action not in _SUBMITS + _CHANGES:
             return
@@ -65,7 +66,7 @@ class Service:
         named = _named(project)
         keys = [named] if named in self._projects else self._stored()
         for found in (self.project(key) for key in keys if named in (key, key.id)):
-            found.submitted(task_id) if action in _SUBMITS else found.refresh()
+            found.submitted(submit) if action in _SUBMITS else found.refresh()
 
     def cue_missed(self) -> None:
         """A webhook was refused unread, so any project may have changed."""

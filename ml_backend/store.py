@@ -43,6 +43,7 @@ END;
 """
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _READ_AGAIN_AT_ONCE = 500
+_SMALL_TASK = 500_000
 _READING, _DECISIONS = msgspec.json.Decoder(Reading), msgspec.json.Decoder(list[Decision])
 
 
@@ -130,6 +131,12 @@ class Store:
             if rows:
                 self.absorb(tasks)
             last = rows[-1][0] if rows else 0
+
+    def small_task(self, task_id: int) -> Json | None:
+        """None for one that would take a noticeable time to read."""
+        query = "SELECT max(task) FROM tasks WHERE id = ? AND length(task) < ?"
+        with self._database.transaction() as db:
+            return json.loads(_one(db, query, task_id, _SMALL_TASK) or "null")
 
     def stamps(self) -> dict[int, str]:
         with self._database.transaction() as db:

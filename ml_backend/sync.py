@@ -1,10 +1,11 @@
-"""Keeping a store equal to its project. Webhooks are only cues: the API is the source."""
+"""Keeping a store equal to its project. The API is the source, and has the last word."""
 
 import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from filelock import FileLock
@@ -14,13 +15,22 @@ from ml_backend.database import DamageError
 from ml_backend.lane import Lane
 from ml_backend.project_key import ProjectKey
 from ml_backend.store import Store
-from ml_backend.studio import Studio, StudioError
+from ml_backend.studio import Json, Studio, StudioError
 
 logger = logging.getLogger(__name__)
 
 _NEWEST = 30
 # A change is stamped a moment before it can be read.
 _OVERLAP = timedelta(seconds=3)
+
+
+@dataclass(frozen=True)
+class Submit:
+    """What a webhook tells of a submit."""
+
+    task_id: int | None = None
+    annotation: Json | None = None
+    """Only from a sender who may use the whole backend."""
 
 
 class Sync:
@@ -39,10 +49,30 @@ class Sync:
         self._newest, self.everything = Lane(self._pull_newest), Lane(self._pull_everything)
         self._submitted: deque[int | None] = deque(maxlen=_NEWEST)
 
-    def submitted(self, task_id: int | None) -> None:
-        self._submitted.append(task_id)
-        self._store.cue()
+    def submitted(self, submit: Submit) -> None:
+        if not self._anticipate(submit):
+            self._store.cue()
+        self._submitted.append(submit.task_id)
         self._newest.kick()
+
+    def _anticipate(self, submit: Submit) -> bool:
+        """Count the annotation until its pull, which takes a second if Label Studio is busy.
+
+        The task keeps its old stamp, so any pull replaces it. False if nothing was done.
+        """
+        if not (submit.task_id and (new := submit.annotation)):
+            return False
+        with suppress(InputError):
+            task = self._store.small_task(submit.task_id)
+            if not task or not self._store.state().is_read:
+                return False
+            known = task.get("annotations", [])
+            # A repeated or overtaken webhook tells nothing new.
+            if all(new["updated_at"] > each["updated_at"] for each in [task, *known]):
+                others = [each for each in known if each.get("id") != new.get("id")]
+                self._store.absorb([task | {"annotations": [*others, new]}])
+                return True
+        return False
 
     @contextmanager
     def _reporting(self, stamp: str) -> Iterator[float]:

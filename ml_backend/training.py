@@ -85,6 +85,10 @@ def _listen(folders: SimpleQueue[Path]) -> None:
 def _serve(pace: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.nice(_NICENESS[pace])
+    if pace == "fast" and sys.platform == "linux":
+        # It runs all the time while people annotate, so it leaves a core to the requests.
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, cores[1:] or cores)
     replies = os.dup(1)
     os.dup2(2, 1)  # libraries print
     folders: SimpleQueue[Path] = SimpleQueue()

@@ -36,6 +36,12 @@ def environment(studio):
 
 
 @pytest.fixture(scope="session")
+def personal_token(studio):
+    """A user can have only one."""
+    return studio.call("POST", "/api/token/")["token"]
+
+
+@pytest.fixture(scope="session")
 def backend(environment, tmp_path_factory):
     folder = tmp_path_factory.mktemp("backend")
     with local.backend(folder, local.free_port(), environment) as url:

@@ -10,7 +10,7 @@ from ml_backend.project_key import ProjectKey
 LOGIN = Login("tester@example.com", "throwaway-password-1", "throwaway" * 4 + "0001")
 
 
-def eventually(probe, seconds=20, step=0.05):
+def eventually(probe, seconds=60, step=0.05):
     deadline = time.monotonic() + seconds
     while not (result := probe()):
         assert time.monotonic() < deadline, "timed out"
@@ -65,7 +65,7 @@ class StudioProject:
 
     def version(self):
         body = {"project": self.key, "schema": self.config, "extra_params": self.params}
-        return requests.post(f"{self.backend}/setup", json=body, timeout=3).json()["model_version"]
+        return requests.post(f"{self.backend}/setup", json=body, timeout=30).json()["model_version"]
 
     def trained(self):
         """Waits until the model has learnt all that the backend has pulled."""

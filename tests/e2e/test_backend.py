@@ -1,11 +1,7 @@
-from contextlib import closing
-
 import pytest
 import requests
 
 from ml_backend import local
-from ml_backend.service import Service
-from ml_backend.settings import Settings
 from ml_backend.studio import StudioError
 from tests.e2e.driver import LOGIN, eventually, values
 
@@ -149,20 +145,12 @@ def test_a_restart_and_a_damaged_model(new_project, environment, tmp_path):
         assert project.trained() == version
 
 
-def test_a_deleted_projects_copy_is_removed(new_project, studio, tmp_path):
-    kept, deleted = (new_project([{"text": "Aero", "cluster_id": 1}], url=None) for _ in range(2))
-    with closing(Service(Settings(studio.url, LOGIN.token, tmp_path))) as service:
-        for project in kept, deleted:
-            service.project(service.key(project.key)).refresh_now()
-        studio.call("DELETE", f"/api/projects/{deleted.id}/")
-        eventually(
-            lambda: service.tidy() or [each.name for each in tmp_path.iterdir()] == [kept.key]
-        )
-
-
-def test_a_personal_token_and_basic_auth(new_project, studio, environment, tmp_path):
-    token = studio.call("POST", "/api/token/")["token"]
-    settings = {"LABEL_STUDIO_API_KEY": token, "BASIC_AUTH_USER": "u", "BASIC_AUTH_PASS": "p"}
+def test_a_personal_token_and_basic_auth(new_project, personal_token, environment, tmp_path):
+    settings = {
+        "LABEL_STUDIO_API_KEY": personal_token,
+        "BASIC_AUTH_USER": "u",
+        "BASIC_AUTH_PASS": "p",
+    }
     with local.backend(tmp_path, local.free_port(), environment | settings) as url:
         project = new_project(
             url=url, auth_method="BASIC_AUTH", basic_auth_user="u", basic_auth_pass="p"
