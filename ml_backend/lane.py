@@ -16,6 +16,10 @@ class Lane:
         self._wanted = self._running = False
         self._last_problem = ""
 
+    @property
+    def is_running(self) -> bool:
+        return self._running
+
     def kick(self) -> None:
         with self._changed:
             self._wanted = True

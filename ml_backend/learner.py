@@ -31,7 +31,7 @@ class Loaded:
 class Learner:
     def __init__(self, store: Store, trainers: Trainers) -> None:
         self._store, self._trainers = store, trainers
-        self.fast, self._slow = Lane(self._train_fast), Lane(self._train_slow)
+        self.fast, self.slow = Lane(self._train_fast), Lane(self._train_slow)
         self._loading = Lane(self._load_saved)
         self._swapping, self._loaded = threading.Lock(), Loaded()
 
@@ -88,7 +88,7 @@ class Learner:
                     path.unlink()
         self._load_saved()
         if state.trained_on and is_slow_due(state):
-            self._slow.kick()
+            self.slow.kick()
 
     def _publish(self, outcome: Outcome) -> None:
         """A model is announced once it is in memory, so that no request waits for it."""
@@ -106,6 +106,8 @@ class Learner:
                 with self._swapping:
                     self._store.update(training_problem="", training=outcome.figures, **changes)
                     self._loaded = found
+            else:
+                self._store.update(training_problem="The new model cannot be loaded. See the log.")
 
     def _train_slow(self) -> None:
         """Never interrupted: submits meanwhile lead to one more run, and the last result serves."""

@@ -35,6 +35,10 @@ class Project:
         self._learner = Learner(self.store, trainers)
         self._sync = Sync(key, self.store, studio, settings.audit_interval, self._learner.fast.kick)
 
+    def is_idle(self, since: float) -> bool:
+        """A slow training may outlast the annotators, and its result must still be taken up."""
+        return self.used_at < since and not self._learner.slow.is_running
+
     def setup(self, config: str, params: Params) -> str:
         """The model version. Waits briefly for a submit to be pulled, never for training."""
         started, state = time.time(), self.store.state()

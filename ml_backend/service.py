@@ -38,7 +38,7 @@ _SHORTEST_ROUND = 2.0
 
 class Service:
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+        self.settings, self._folder = settings, settings.model_dir
         self.studio = Studio(settings.studio_url, settings.token, _STUDIO_PATIENCE)
         self._trainers = Trainers()
         self._projects: dict[ProjectKey, Project] = {}
@@ -100,7 +100,8 @@ class Service:
             self._cue_missed.wait(self.settings.sync_interval - pause)
             self._cue_missed.clear()
             try:
-                self.tidy()
+                if not self._closed.is_set():
+                    self.tidy()
             except Exception:
                 logger.exception("Checking the projects failed")
 
@@ -108,7 +109,7 @@ class Service:
         """Pull each project in use, forget idle ones, and remove our copy of deleted ones."""
         now = time.time()
         for key, project in list(self._projects.items()):
-            self._forget(key) if project.used_at < now - _IDLE else project.refresh()
+            self._forget(key) if project.is_idle(now - _IDLE) else project.refresh()
         doubtful = [key for key in list(self._projects) if self._state(key).studio_problem]
         if now - self._swept_at > self.settings.audit_interval:
             self._swept_at = now
@@ -125,7 +126,7 @@ class Service:
             existing = map(ProjectKey.of, self.studio.projects(include="id,created_at"))
             for key in keys.difference(existing):
                 self._forget(key)
-                shutil.rmtree(self.settings.model_dir / str(key), ignore_errors=True)
+                shutil.rmtree(self._folder / str(key), ignore_errors=True)
 
     def _forget(self, key: ProjectKey) -> None:
         with self._lock:
@@ -134,14 +135,15 @@ class Service:
             project.store.close()
 
     def _stored(self) -> list[ProjectKey]:
-        found = self.settings.model_dir.glob(f"*/{store.FILE}")
-        return sorted(filter(None, (ProjectKey.parse(path.parent.name) for path in found)))
+        # A slow training can leave its result after the rest was removed.
+        found = (path for own in (store.FILE, "slow") for path in self._folder.glob(f"*/{own}"))
+        return sorted({key for path in found if (key := ProjectKey.parse(path.parent.name))})
 
     def _state(self, key: ProjectKey) -> State:
         try:
             if project := self._projects.get(key):
                 return project.store.state()
-            with closing(store.Store(self.settings.model_dir / str(key))) as unopened:
+            with closing(store.Store(self._folder / str(key))) as unopened:
                 return unopened.state()
         except DiskError as error:
             return State(disk_problem=str(error))

@@ -127,12 +127,32 @@ def test_kill_9_of_any_process_at_any_moment(start):
     eventually(lambda: len(list((review.folder / "fast").iterdir())) == 1)
 
 
-def test_a_long_training_ends_with_its_server(start, new_project):
+@pytest.fixture
+def long_work():
+    """Tasks, and extra params with which they take far longer than any test waits."""
     pytest.importorskip("lime", reason="needs lime: make dev")
-    server, _ = start()
     words = " ".join(f"word{number}" for number in range(100))
-    hours_of_work = [{"text": f"{n} {words}", "cluster_id": n % 9} for n in range(2000)]
-    new_project(hours_of_work, url=server.url, extra_params='{"explainer": "lime-reference"}')
+    tasks = [{"text": f"{n} {words}", "cluster_id": n % 9} for n in range(2000)]
+    return tasks, '{"explainer": "lime-reference"}'
+
+
+def test_an_unused_project_stays_open_for_its_long_training(
+    new_project, studio, long_work, tmp_path
+):
+    project = new_project(long_work[0], url=None)
+    with closing(Service(Settings(studio.url, LOGIN.token, tmp_path))) as service:
+        ours = service.project(service.key(project.key))
+        assert ours.is_idle(time.time())
+        service.setup(project.key, project.config, long_work[1])
+        ours.refresh_now()
+        ours.used_at = 0
+        service.tidy()
+        assert service.project(service.key(project.key)) is ours
+
+
+def test_a_long_training_ends_with_its_server(start, new_project, long_work):
+    server, _ = start()
+    new_project(long_work[0], url=server.url, extra_params=long_work[1])
     slow = eventually(lambda: [each for each in server.trainers if "slow" in each.cmdline()])
     eventually(lambda: slow[0].cpu_times().user > 2)
     server.workers[0].kill()
