@@ -9,7 +9,7 @@ from benchmarks import synthetic
 from e2l import Record, read_records
 from e2l.corpus import Corpus
 from e2l.files.read import read_names
-from e2l.shards import undivided
+from e2l.run.shards import undivided
 
 _SYNTHETIC_ENTITIES = 600
 

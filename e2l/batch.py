@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from e2l import parts, pipeline
+from e2l import parts
 from e2l.columns import Columns
 from e2l.errors import InputError
 from e2l.files.labelling import FORMATS, Format, Texts
@@ -16,9 +16,10 @@ from e2l.files.read import is_parquet, read_table
 from e2l.options import Options
 from e2l.records import checked, from_table
 from e2l.results import Labelling
-from e2l.shards import Shard
-from e2l.steps import Progress
-from e2l.workers import paused_collector
+from e2l.run import pipeline
+from e2l.run.shards import Shard
+from e2l.run.steps import Progress
+from e2l.run.workers import paused_collector
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Batch:
         job = pipeline.Job(self.names, self.options, self.progress, finish)
         if self.scheduler:
             parts.require("--scheduler")
-            from e2l import distributed
+            from e2l.run import distributed
 
             return distributed.run(self.scheduler, self.path, self.columns, job)
         with paused_collector():

@@ -15,9 +15,9 @@ from e2l.columns import Columns
 from e2l.errors import InputError
 
 if TYPE_CHECKING:
-    from e2l.files.table import Table
     from e2l.options import Options
     from e2l.records import Record
+    from e2l.table import Table
 
 
 def new_app() -> typer.Typer:

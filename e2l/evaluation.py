@@ -15,8 +15,8 @@ from e2l.errors import InputError
 from e2l.options import Options
 from e2l.records import checked, from_any
 from e2l.results import Term
-from e2l.shards import undivided
-from e2l.steps import Progress, quiet
+from e2l.run.shards import undivided
+from e2l.run.steps import Progress, quiet
 from e2l.text.words import WORD, fold
 
 DEEPEST = 10

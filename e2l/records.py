@@ -11,8 +11,8 @@ from typing import Any
 
 from e2l.columns import Chosen, Columns
 from e2l.errors import InputError
-from e2l.files.table import Table
 from e2l.results import many
+from e2l.table import Table
 
 LONGEST_TEXT = 100_000
 _TEXT_FIELDS = "text", "entity_id", "record_id"

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from e2l.api import label
 from e2l.errors import InputError
-from e2l.files.table import Table
 from e2l.options import Options
 from e2l.records import Record
 from e2l.results import Labelling
+from e2l.table import Table
 from ml_backend import layout
 from ml_backend.decisions import Settled, agreed_name, joined, lone_id, part_id, settle
 from ml_backend.label_config import cell

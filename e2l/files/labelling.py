@@ -11,8 +11,8 @@ import msgspec
 
 from e2l.files import write
 from e2l.files.atomic import replacing
-from e2l.files.table import Table
 from e2l.results import Labelling, Member
+from e2l.table import Table
 
 Texts = Mapping[str, str]
 """Each record's text, by its id."""

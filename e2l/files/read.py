@@ -9,8 +9,8 @@ from e2l import columns
 from e2l.columns import Columns
 from e2l.errors import InputError
 from e2l.files import delimited, json_rows
-from e2l.files.table import Table
 from e2l.records import Record, as_ids, as_text, from_table
+from e2l.table import Table
 
 _READERS = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "excel"),

@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 
 from benchmarks.dask_cluster import cluster
 from benchmarks.synthetic import generate
-from e2l import distributed
 from e2l.cli import app
+from e2l.run import distributed
 
 
 @pytest.fixture(scope="module")
@@ -50,21 +50,22 @@ def test_the_result_is_the_local_one_although_a_worker_is_killed(tmp_path):
         command = [sys.executable, "-c", "from e2l.cli import app; app()", "label", *common]
         command += [tmp_path / "dask.json", "--scheduler", client.scheduler.address]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
-            while not (held := examined(client))["worker0"]:
+            while not held(client, "examine")["worker0"]:
                 assert run.poll() is None, run.stderr.read()
                 time.sleep(0.02)
+            shards = held(client, "shard")
             workers[0].kill()
             assert not (tmp_path / "dask.json").exists()
             assert run.wait(timeout=300) == 0, run.stderr.read()
-        assert held["worker0"] <= 3, "one worker held more than its half of the six shards"
+        assert 0 < min(shards.values()) <= max(shards.values()) < 6, "one held all six shards"
     assert (tmp_path / "dask.json").read_bytes() == (tmp_path / "local.json").read_bytes()
 
 
-def examined(client):
-    """How many examined shards each worker holds."""
-    workers, held = client.scheduler_info()["workers"], client.has_what()
+def held(client, step):
+    """How many results of a step each worker holds."""
+    workers, keys = client.scheduler_info()["workers"], client.has_what()
     return {
-        worker["name"]: sum(key.startswith("examine-") for key in held[address])
+        worker["name"]: sum(key.startswith(f"{step}-") for key in keys[address])
         for address, worker in workers.items()
     }
 

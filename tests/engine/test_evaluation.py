@@ -7,7 +7,7 @@ from e2l import Options, Record, Term
 from e2l.baselines import tfidf
 from e2l.cli import app
 from e2l.evaluation import measure
-from e2l.shards import undivided
+from e2l.run.shards import undivided
 
 
 def terms(*texts):

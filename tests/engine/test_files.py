@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from e2l import InputError, Record, read_records
-from e2l.files.table import Table
 from e2l.files.write import write_table
+from e2l.table import Table
 
 RECORDS = [
     Record("=SUM(A1) Café", "007", "1"),

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 import e2l
 from benchmarks.synthetic import generate
-from e2l import Options, Record, shards
+from e2l import Options, Record
+from e2l.run import shards
 
 
 def label_in_shards(size, *arguments, **keywords):

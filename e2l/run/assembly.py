@@ -14,8 +14,8 @@ from e2l.naming.selection import Claims
 from e2l.options import Options
 from e2l.reader import Reader
 from e2l.results import Entity, Labelling, Member, Part, many
-from e2l.shards import Plan
-from e2l.steps import Drafted, Examined
+from e2l.run.shards import Plan
+from e2l.run.steps import Drafted, Examined
 from e2l.tallies import Tallies
 from e2l.text.words import fold
 

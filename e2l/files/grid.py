@@ -1,27 +1,14 @@
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+"""Finding the table in a grid of cells, as a person laid it out."""
+
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 from e2l import columns
 from e2l.errors import InputError
+from e2l.table import Table
 
 DEEPEST_HEADER = 30
-
-
-@dataclass(frozen=True)
-class Table:
-    header: Sequence[str]
-    rows: Sequence[Sequence[Any]]
-
-    @classmethod
-    def of_dicts(cls, rows: Sequence[Mapping[Any, Any]]) -> "Table":
-        keys = list(dict.fromkeys(key for row in rows for key in row))
-        return cls(list(map(str, keys)), [[row.get(key) for key in keys] for row in rows])
-
-    def column(self, name: str) -> list[Any]:
-        place = self.header.index(name)
-        return [row[place] for row in self.rows]
 
 
 def header_merit(

@@ -16,7 +16,7 @@ from e2l.groups import Floats
 from e2l.naming import Brief, Convention, Draft, habits, merged
 from e2l.options import Options
 from e2l.results import Part
-from e2l.shards import Plan, Shard
+from e2l.run.shards import Plan, Shard
 from e2l.tallies import Tallies
 from e2l.text.lexicon import Lexicon, Words
 from e2l.text.tokens import Tokens

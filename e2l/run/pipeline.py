@@ -12,8 +12,7 @@ from typing import Any, Generic
 
 import numpy as np
 
-from e2l import shards, steps, tallies
-from e2l.assembly import assemble
+from e2l import tallies
 from e2l.checks.rivals import Counts, Index
 from e2l.checks.splits import Kinship, Pairs
 from e2l.classifiers import Classifier
@@ -24,10 +23,12 @@ from e2l.options import Options
 from e2l.reader import Reader
 from e2l.records import Record
 from e2l.results import Labelling
-from e2l.shards import Plan, Shard
-from e2l.steps import Examined, Progress
+from e2l.run import shards, steps
+from e2l.run.assembly import assemble
+from e2l.run.shards import Plan, Shard
+from e2l.run.steps import Examined, Progress
+from e2l.run.workers import Inline, Promise, Value, Workers, all_cores, each, paused_collector
 from e2l.text.lexicon import Lexicon, Words
-from e2l.workers import Inline, Promise, Value, Workers, all_cores, each, paused_collector
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Carrying out a run: on shards of whole entities, in threads or on a Dask cluster."""
