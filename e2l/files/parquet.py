@@ -21,17 +21,19 @@ class Piece:
     schema: Any
     row_groups: Sequence[Any]
     rows_before: int
+    missing_from: Mapping[str, str]
 
     def read(self, columns: Sequence[str]) -> Table:
         with _explained(self.path):
             read = [each.to_table(self.schema, columns=list(columns)) for each in self.row_groups]
-        return _as_table(pa.concat_tables(read))
+        return _as_table(pa.concat_tables(read), self.missing_from)
 
 
 def read(path: Path, landmarks: Collection[str]) -> Table:
     """A file, or a folder of them as Spark writes it."""
     with _explained(path):
-        table = _as_table(_open(path).to_table())
+        whole = _open(path)
+        table = _as_table(whole.to_table(), _missing_from(whole))
     pa.default_memory_pool().release_unused()  # nothing else would use Arrow's buffers again
     return table
 
@@ -48,7 +50,8 @@ def cut(path: Path, least_rows: int, most_pieces: int) -> list[Piece]:
         if size:
             pieces.setdefault(before // rows, ([], before))[0].append(group)
         before += size
-    return [Piece(path, whole.schema, *each) for each in pieces.values()]
+    missing_from = _missing_from(whole)
+    return [Piece(path, whole.schema, *each, missing_from) for each in pieces.values()]
 
 
 def write(table: Table) -> bytes:
@@ -75,23 +78,40 @@ def _open(path: Path) -> Any:
     found = dataset.dataset(path, partitioning="hive")
     if not found.files:
         raise InputError(f"{path} holds no Parquet files.")
+    # Files written one by one can differ: a column of nulls, or of ids with one missing.
+    schemas = [file.physical_schema for file in found.get_fragments()]
+    stored = pa.unify_schemas(schemas, promote_options="permissive")
     # A folder called cluster_id=007 holds the id 007, which Arrow would take for a number.
-    stored = next(found.get_fragments()).physical_schema.names
-    keys = [(name, pa.string()) for name in found.schema.names if name not in stored]
-    return dataset.dataset(path, partitioning=dataset.partitioning(pa.schema(keys), flavor="hive"))
+    keys = pa.schema([(key, pa.string()) for key in found.schema.names if key not in stored.names])
+    folders = dataset.partitioning(keys, flavor="hive")
+    return dataset.dataset(path, pa.schema([*stored, *keys]), partitioning=folders)
+
+
+def _missing_from(whole: Any) -> dict[str, str]:
+    return {
+        name: file.path
+        for file in whole.get_fragments()
+        for name in set(whole.schema.names).difference(
+            file.physical_schema.names, dataset.get_partition_keys(file.partition_expression)
+        )
+    }
 
 
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
     try:
         yield
+    except pa.ArrowTypeError as error:
+        raise InputError(
+            f"The files in {path} must agree on each column's type: {error}"
+        ) from error
     except pa.ArrowException as error:
         raise InputError(f"{path} cannot be read as Parquet: {error}") from error
 
 
-def _as_table(found: Any) -> Table:
+def _as_table(found: Any, missing_from: Mapping[str, str]) -> Table:
     columns = (each.to_pylist() for each in found.columns)
-    return Table(found.column_names, list(zip(*columns, strict=True)))
+    return Table(found.column_names, list(zip(*columns, strict=True)), missing_from)
 
 
 def _array(cells: list[Any]) -> Any:

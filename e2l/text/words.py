@@ -13,13 +13,13 @@ _PLAIN = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}--{_KATAKANA}]"
 _PART = rf"{_PLAIN}++(?:\p{{M}}++{_PLAIN}*+)*+"
 PIECE = rf"{_PART}|{_KATAKANA}+"
 _GLUE = r"""(?=[-‐‑'’&./:,_])(?:
-      (?<!\p{L}{4})[-‐‑_] | [-‐‑_](?!\p{L}{4})    # DSC-RX100 and OM-D, but not Rhine-Westphalia
+      (?<!LONG)[-‐‑_] | [-‐‑_](?!LONG)            # DSC-RX100 and OM-D, but not Rhine-Westphalia
     | ['’&]                                       # Children's, AT&T
     | (?<=\d)[:,](?=\d)                           # 16:9, 2,5
-    | (?<!\p{L}{4})[./](?=\p{L}{0,3}\d)           # f/3.5, UM.BV6AA.002
+    | (?<!LONG)[./](?=\p{L}{0,3}\d)               # f/3.5, UM.BV6AA.002
     | (?<=\d\p{L}{0,4})/(?=\p{L}{1,2}\b)          # MD785LL/A
     | (?<=\b\p{L})\.(?=\p{L}\b)                   # U.S.A
-)"""
+)""".replace("LONG", r"(?:\p{L}\p{M}*){4}")  # macOS saves an accent apart from its letter
 _EMOJI = r"(?=\p{Emoji_Presentation}|\p{Extended_Pictographic}\uFE0F)\X"
 
 WORD = regex.compile(

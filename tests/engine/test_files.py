@@ -165,3 +165,17 @@ def test_the_folders_above_a_parquet_file_add_no_columns(tmp_path):
     pd.DataFrame({"text": ["Aero"], "entity": [1]}).to_parquet(tmp_path / "cluster=3" / "a.parquet")
     assert read_records(tmp_path / "cluster=3" / "a.parquet") == [Record("Aero", "1")]
     assert read_records(tmp_path / "cluster=3") == [Record("Aero", "1")]
+
+
+def test_a_folder_s_files_may_differ_in_types_and_in_unused_columns(tmp_path):
+    pd.DataFrame({"text": ["Saw"], "cluster": [None]}).to_parquet(tmp_path / "0.parquet")
+    pd.DataFrame({"text": ["Aero"], "cluster": [7], "day": 1}).to_parquet(tmp_path / "1.parquet")
+    pd.DataFrame({"text": ["Aero 2"], "cluster": [7.0]}).to_parquet(tmp_path / "2.parquet")
+    assert read_records(tmp_path) == [Record("Saw"), Record("Aero", "7"), Record("Aero 2", "7")]
+
+
+def test_a_file_without_the_text_column_is_not_read_as_empty_texts(tmp_path):
+    pd.DataFrame({"text": ["Saw"], "cluster": [1]}).to_parquet(tmp_path / "0.parquet")
+    pd.DataFrame({"label": ["Aero"], "cluster": [2]}).to_parquet(tmp_path / "1.parquet")
+    with pytest.raises(InputError, match=r"1\.parquet has no column 'text'"):
+        read_records(tmp_path)

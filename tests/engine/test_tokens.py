@@ -21,6 +21,7 @@ def words(text, *others):
         ("S8+ and C#, 2,5 kg", "S8+ and C# 2,5 kg"),
         ("Children's AT&T Rhine-Westphalia SD/SDHC", "Children's AT&T Rhine Westphalia SD SDHC"),
         ("Cafe\u0301 Москва हिन्दी", "Cafe\u0301 Москва हिन्दी"),
+        ("Rho\u0302ne-Sao\u0302ne", "Rho\u0302ne Sao\u0302ne"),
         ("東京のカメラ", "東 京 の カメラ"),
         ("👨‍👩‍👧 hot🔥™", "👨‍👩‍👧 hot 🔥"),
         (" \r\n-- ", ""),
