@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from filelock import FileLock
@@ -52,14 +53,18 @@ class Database:
         self._closed = False
 
     @contextmanager
-    def transaction(self, writing: bool = False) -> Iterator[sqlite3.Connection]:
+    def transaction(
+        self, kind: Literal["DEFERRED", "IMMEDIATE"] | None = None
+    ) -> Iterator[sqlite3.Connection]:
+        """IMMEDIATE to write, DEFERRED for several reads. A single read needs no kind."""
         if self._closed:
             raise DiskError("The project was closed meanwhile. Try again.")
         inode = 0
         try:
             inode = self._inode() or self._create()
             with self._connection(inode) as db:
-                db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+                if kind:
+                    db.execute(f"BEGIN {kind}")
                 yield db
                 db.commit()
         except (OSError, sqlite3.Error, *_UNREADABLE) as error:

@@ -42,8 +42,9 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
                 self.cfg.set(name, value)
 
         def load(self) -> Flask:
-            # Background threads must hand over quickly, and collections pass over the imports.
+            # Background threads hand over quickly; collections are rare and skip the imports.
             sys.setswitchinterval(0.0005)
+            gc.set_threshold(20_000)
             gc.freeze()
             return create_app(Service(settings))
 

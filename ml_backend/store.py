@@ -148,7 +148,7 @@ class Store:
             return msgspec.json.decode(_one(db, query, json.dumps(task_ids)), type=dict[int, str])
 
     def snapshot(self) -> tuple[State, list[Reading]]:
-        with self._database.transaction() as db:
+        with self._database.transaction("DEFERRED") as db:
             state, rows = _state(db), db.execute("SELECT reading FROM tasks").fetchall()
             # The total was kept up step by step, so this also finds a changed letter.
             if sum(_digest(str(row)) for (row,) in rows) != state.tasks_digest:
@@ -166,7 +166,7 @@ class Store:
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
         try:
-            with self._database.transaction(writing=True) as db:
+            with self._database.transaction("IMMEDIATE") as db:
                 yield db
             self._disk_problem = ""
         except DiskError as error:

@@ -12,7 +12,7 @@ import signal
 import sys
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import SimpleQueue
@@ -28,6 +28,7 @@ from ml_backend.studio import Json
 logger = logging.getLogger(__name__)
 
 _NICENESS = {"fast": 5, "slow": 15}
+_SESSION_NICENESS = 10
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
@@ -82,13 +83,22 @@ def _listen(folders: SimpleQueue[Path]) -> None:
     os._exit(0)
 
 
+def _give_way(pace: str) -> None:
+    """To the server, and to a Label Studio on the same machine."""
+    os.nice(_NICENESS[pace])
+    if sys.platform == "linux":
+        # Outside containers Linux shares time by session, whatever the niceness within each.
+        with suppress(OSError):
+            os.setsid()
+            Path("/proc/self/autogroup").write_text(str(_SESSION_NICENESS))
+        if pace == "fast":  # it runs all the time while people annotate, so it leaves them a core
+            cores = sorted(os.sched_getaffinity(0))
+            os.sched_setaffinity(0, cores[1:] or cores)
+
+
 def _serve(pace: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    os.nice(_NICENESS[pace])
-    if pace == "fast" and sys.platform == "linux":
-        # It runs all the time while people annotate, so it leaves a core to the requests.
-        cores = sorted(os.sched_getaffinity(0))
-        os.sched_setaffinity(0, cores[1:] or cores)
+    _give_way(pace)
     replies = os.dup(1)
     os.dup2(2, 1)  # libraries print
     folders: SimpleQueue[Path] = SimpleQueue()
