@@ -229,7 +229,7 @@ def main(
 ) -> None:
     """With --keep, the first run only imports and pulls, and later runs start from a copy.
 
-    With --password the backend has one and the webhooks lack it, so each submit waits for its pull.
+    With --password the backend has one, as in Docker.
     """
     tasks = make_tasks(view, records)
     if keep and not keep.exists():

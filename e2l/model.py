@@ -99,9 +99,7 @@ class Model:
     @cached_property
     def labelling(self) -> Labelling:
         given = self._given
-        if self._wanted:
-            return Labelling(tuple(filter(self._is_shown, given.entities)), ())
-        return Labelling(tuple(given.entities), tuple(given.unclustered))
+        return Labelling(tuple(given.entities), tuple(given.unclustered)).only(self._wanted)
 
     def entity(self, entity_id: str | None) -> Entity | None:
         number = self._catalogue.numbers.get(entity_id)

@@ -16,6 +16,7 @@ from werkzeug.exceptions import Forbidden, RequestEntityTooLarge, TooManyRequest
 from e2l.errors import InputError
 from ml_backend import payloads
 from ml_backend.payloads import MB, Body, Predict, Setup, Webhook
+from ml_backend.settings import webhook_key
 
 WEBHOOKS_A_SECOND = 200
 # Larger requests take turns, so that together they cannot use up the memory.
@@ -30,6 +31,7 @@ _LOCAL_NAMES = re.compile(
 class Admission:
     def __init__(self, credentials: tuple[str, str] | None) -> None:
         self._credentials = credentials
+        self._webhook_header = credentials and f"Bearer {webhook_key(credentials[1])}".encode()
         self._rate = FixedWindowRateLimiter(MemoryStorage())
         self._turns = {shape: threading.Lock() for shape in _PATIENCE}
 
@@ -51,6 +53,11 @@ class Admission:
         given = request.authorization
         offered = f"{given.username}:{given.password}" if given and given.type == "basic" else ""
         return hmac.compare_digest(offered.encode(), ":".join(self._credentials).encode())
+
+    def is_vouched_for(self) -> bool:
+        """Whether a webhook's annotation can be believed."""
+        offered = request.headers.get("Authorization", "").encode()
+        return self.is_authorised() or hmac.compare_digest(offered, self._webhook_header or b"")
 
     def check_webhook_rate(self) -> None:
         if not self._rate.hit(RateLimitItemPerSecond(WEBHOOKS_A_SECOND), "webhook"):

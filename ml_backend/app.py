@@ -70,8 +70,8 @@ def _webhook(service: Service, admission: Admission) -> Response:
     try:
         admission.check_webhook_rate()
         with admission.body(payloads.Webhook) as body:
-            trusted = admission.is_authorised()
-            service.notify(body.action, body.project, body.submit(trusted), trusted)
+            submit = body.submit(admission.is_vouched_for())
+            service.notify(body.action, body.project, submit, admission.is_authorised())
     except (TooManyRequests, RequestEntityTooLarge):
         service.cue_missed()
         raise

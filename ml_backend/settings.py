@@ -1,3 +1,4 @@
+import hashlib
 import os
 from collections.abc import Mapping
 from contextlib import suppress
@@ -39,6 +40,11 @@ class Settings:
             (user, password) if user else None,
             _sync_interval(environment.get("SYNC_INTERVAL") or _SYNC_INTERVAL),
         )
+
+
+def webhook_key(password: str) -> str:
+    """Vouches for a webhook. Label Studio shows a webhook's headers, so it is not the password."""
+    return hashlib.scrypt(password.encode(), salt=b"E2L webhook", n=2**14, r=8, p=1, dklen=24).hex()
 
 
 def _sync_interval(given: str | float) -> float:

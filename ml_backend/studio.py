@@ -14,6 +14,7 @@ import requests
 from requests.adapters import HTTPAdapter, Retry
 
 from e2l.errors import InputError
+from ml_backend.settings import webhook_key
 
 Json = dict[str, Any]
 
@@ -103,6 +104,10 @@ class Studio:
                 f"Label Studio made no webhook for {backend_url}, so submits would count late. "
                 "It takes only localhost, an IP address, or a host name with a dot in it."
             )
+        if password := settings.get("basic_auth_pass"):  # which Label Studio omits from webhooks
+            headers = {"Authorization": f"Bearer {webhook_key(str(password))}"}
+            for hook in self._webhooks(project_id, backend_url):
+                self.call("PATCH", f"/api/webhooks/{hook['id']}/", {"headers": headers})
         return connection
 
     def use_for_prelabelling(self, project_id: int, title: str) -> None:

@@ -16,7 +16,7 @@ from ml_backend.app import create_app
 from ml_backend.client import Backend
 from ml_backend.payloads import Webhook
 from ml_backend.service import Service
-from ml_backend.settings import Settings
+from ml_backend.settings import Settings, webhook_key
 from ml_backend.sync import Submit
 from tests.e2e.driver import LOGIN, as_submitted, eventually, values
 from tests.e2e.proxy import Proxy
@@ -248,10 +248,12 @@ def test_lost_repeated_and_reordered_webhooks(start, studio):
     review.catches_up()
 
 
-def test_a_webhooks_annotation_counts_only_with_the_password_and_until_the_pull(
-    new_project, proxy, tmp_path
+def test_a_webhooks_annotation_counts_only_with_its_key_and_until_the_pull(
+    new_project, studio, backend, proxy, tmp_path
 ):
-    project, login = new_project(TASKS, url=None), ("user", "password")
+    login = "user", "password"
+    project = new_project(TASKS, **Backend(backend, login).login)
+    (hook,) = studio.call("GET", "/api/webhooks/", project=project.id)
     result = {"from_name": "name", "value": {"text": ["Made up"]}}
     annotation = {"id": 1, "updated_at": "2999-01-01T00:00:00.1Z", "result": [result]}
     body = {"action": "ANNOTATION_CREATED", "project": project.created, "annotation": annotation}
@@ -265,9 +267,11 @@ def test_a_webhooks_annotation_counts_only_with_the_password_and_until_the_pull(
 
         true = name()
         proxy.flowing.clear()
-        for auth, wanted in (None, true), (("user", "wrong"), true), (login, ["Made up"]):
-            client.post("/webhook", json=body | {"task": {"id": project.tasks[0]}}, auth=auth)
+        wrong = {"Authorization": f"Bearer {webhook_key('wrong')}"}
+        for headers, wanted in ({}, true), (wrong, true), (hook["headers"], ["Made up"]):
+            client.post("/webhook", json=body | {"task": {"id": project.tasks[0]}}, headers=headers)
             assert name() == wanted
+        assert client.get("/status", headers=hook["headers"]).status_code == 401
         proxy.flowing.set()
         eventually(lambda: name() == true)
 

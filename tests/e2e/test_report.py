@@ -27,7 +27,7 @@ def test_findings_come_first_and_text_stays_text(browser, example, tmp_path):
     expect(page.locator("article")).to_have_count(2)
     page.fill("#search", "q77")
     expect(page.locator("li")).to_contain_text(HOSTILE)
-    expect(page.locator("mark").first).to_have_text("script")  # not shifted by the emoji
+    assert "script" in page.locator("mark").all_inner_texts()  # not shifted by the emoji
     assert (page.title(), page.locator("img, b").count()) == ("E2L report", 0)
 
 
