@@ -12,11 +12,12 @@ from time import perf_counter, sleep
 
 from benchmarks import sets, synthetic
 from benchmarks.studio_speed import servers
-from ml_backend.push import default_title
 from ml_backend.studio import Json, Studio
 from tests.e2e.driver import StudioProject
 
 RECORDS = 5000
+ROUNDS = 3
+E2L_STUDIO = Path(sys.executable).with_name("e2l-studio")
 
 
 def own_time(studio: Studio, project: Json) -> float:
@@ -48,23 +49,23 @@ def main(folder: Path, name: str) -> None:
             file, [{"cluster_id": str(each.entity_id), "text": each.text} for each in records]
         )
         for view in "record", "cluster":
-            command = [
-                Path(sys.executable).with_name("e2l-studio"),
-                "push",
-                file,
-                "--view",
-                view,
-                "--backend",
-                backend,
-            ]
-            started = perf_counter()
-            subprocess.run(command, env=os.environ | settings, check=True, capture_output=True)
-            ours = perf_counter() - started
-            sleep(40)  # lets the backend finish re-reading the tasks that predictions touched
-            theirs = own_time(studio, studio.find_project(default_title(file.stem, view)))
+            ours, theirs = [], []
+            for title in (f"{view} {number}" for number in range(ROUNDS)):
+                command = [E2L_STUDIO, "push", file, "--view", view, "--title", title]
+                started = perf_counter()
+                subprocess.run(
+                    [*command, "--backend", backend],
+                    env=os.environ | settings,
+                    check=True,
+                    capture_output=True,
+                )
+                ours.append(perf_counter() - started)
+                sleep(40)  # lets the backend finish re-reading the tasks that predictions touched
+                theirs.append(own_time(studio, studio.find_project(title)))
+            rounds = ", ".join(f"{a / b:.2f}" for a, b in zip(ours, theirs, strict=True))
             print(
-                f"{view} view: push {ours:.1f} s, Label Studio alone {theirs:.1f} s, "
-                f"{ours / theirs:.2f}x"
+                f"{view} view: push {min(ours):.1f} s, Label Studio alone {min(theirs):.1f} s, "
+                f"{min(ours) / min(theirs):.2f}x (each round: {rounds})"
             )
 
 

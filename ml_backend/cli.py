@@ -1,5 +1,6 @@
 """The `e2l-studio` command."""
 
+import gc
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -34,6 +35,7 @@ Port = Annotated[int, typer.Option("--port", "-p", min=1, max=65535, help="The b
 @app.callback()
 def main() -> None:
     """E2L for Label Studio. Set LABEL_STUDIO_URL and LABEL_STUDIO_API_KEY first."""
+    gc.set_threshold(100_000)  # tasks have no cycles, and by default are searched for them often
 
 
 @app.command()

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from e2l.ner import Tag
 from e2l.records import Record
 from ml_backend.offer import Flag
@@ -124,6 +122,8 @@ def settle(readings: Sequence[Reading]) -> Settled:
 
 def joined(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     """For each cluster of a pair, the id that its whole group goes by: the shortest, then first."""
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import, and only some need it
+
     groups = DisjointSet()
     for first, second in pairs:
         groups.add(first)

@@ -11,11 +11,11 @@ import msgspec
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from e2l.errors import InputError
+from ml_backend.settings import MOST_TASKS
 from ml_backend.studio import Json
 from ml_backend.sync import Submit
 
 MB = 2**20
-MOST_TASKS = 200_000
 LARGEST_TASK = 16 * MB
 DEEPEST = 100
 _TASKS_A_BATCH = 1000

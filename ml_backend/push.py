@@ -7,6 +7,7 @@ import json
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -23,7 +24,7 @@ from ml_backend.client import Backend
 from ml_backend.decisions import lone_id
 from ml_backend.layout import resolve
 from ml_backend.params import Params
-from ml_backend.payloads import MOST_TASKS
+from ml_backend.settings import MOST_TASKS
 from ml_backend.studio import Json, Studio
 from ml_backend.views import predict
 from ml_backend.views.cluster_task import task_data
@@ -49,20 +50,18 @@ class Pusher:
         self.backend.check()
         model, wanted = review_tasks(records, view, options)
         config = label_config.shipped(CONFIGS[view])
-        project, tasks, is_new = self._upload(title, config, wanted)
-        connection = self._connect(project, params)
+        with ThreadPoolExecutor(1) as meanwhile:
+            # Until somebody annotates, the backend's model is the one that we have.
+            predictions = meanwhile.submit(_first_predictions, model, wanted, config)
+            project, tasks, is_new = self._upload(title, config, wanted)
+            connection = self._connect(project, params)
         if not is_new:
             self._update_predictions(project, connection, tasks)
         elif tasks:
-            # Nobody has annotated yet, so the backend's model will be the one that we have.
-            asked = [{"id": data.get("record_id"), "data": data} for data in wanted]
-            predictions = predict(
-                model, asked, resolve(config, Params(), list(wanted[0])), lambda keys: {}, ""
-            )
-            self._import(
-                project, tasks, predictions, self._wait(project, connection, len(tasks), "pulled")
-            )
-            self._wait(project, connection, len(tasks), "ready")
+            version = self._wait(project, connection, len(tasks), "pulled")
+            self._import(project, tasks, predictions.result(), version)
+            # Not "ready": the predictions touched every task, and pulling those changes nothing.
+            self._wait(project, connection, len(tasks), "trained")
         return project
 
     def push_spans(self, examples: Sequence[Example], title: str, params: Json) -> Json:
@@ -129,7 +128,7 @@ class Pusher:
         return connection
 
     def _wait(self, project: Json, connection: Json, task_count: int, stage: str) -> str:
-        """Until the backend has "pulled" the tasks, or is "ready". Returns its version for them."""
+        """Until the backend's status shows the stage. Returns its version for the tasks."""
         self.backend.setup(project, connection["extra_params"])
         while True:
             status = self.backend.status(project)
@@ -197,6 +196,11 @@ def review_tasks(
         for key, members in groups
         for member in sorted(members, key=lambda each: not each.stray)
     ]
+
+
+def _first_predictions(model: Model, wanted: list[Json], config: str) -> list[Any]:
+    asked = [{"id": data.get("record_id"), "data": data} for data in wanted]
+    return predict(model, asked, resolve(config, Params(), list(wanted[0])), lambda keys: {}, "")
 
 
 def _identity(data: Json) -> str:

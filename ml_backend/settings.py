@@ -7,6 +7,8 @@ from pathlib import Path
 
 from e2l.errors import InputError
 
+MOST_TASKS = 200_000
+"""In one request to the backend."""
 _SYNC_INTERVAL = 30.0
 _SYNCS_AN_AUDIT = 120
 

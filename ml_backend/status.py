@@ -30,6 +30,7 @@ def status_of(key: ProjectKey, state: State) -> Json:
         "version": state.version,
         "version_when_ready": state.version_when_ready,
         "pulled": bool(state.cursor) and not state.pulling,
+        "trained": state.trained_on == state.recipe,
         "ready": state.trained_on == state.recipe and not state.pulling,
         "tasks": state.task_count,
         **dict.fromkeys(

@@ -48,11 +48,11 @@ def design(width: int, budget: int = _BUDGET) -> Design:
 
     centred = masks - np.average(masks, axis=0, weights=weights)
     weighted = centred * weights[:, None]
-    solver = np.linalg.solve(centred.T @ weighted + _RIDGE * np.eye(width), weighted.T).T
+    solver = weighted @ np.linalg.inv(centred.T @ weighted + _RIDGE * np.eye(width))
     unlisted = [1 - count / comb(width, size) for size, count in enumerate(counts)]
     return Design(
         masks.astype(np.float32),
-        np.ascontiguousarray(solver, dtype=np.float32),
+        solver.astype(np.float32),
         weights / weights.sum(),
         np.repeat(np.sqrt(unlisted), counts),
     )

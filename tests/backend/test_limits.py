@@ -17,9 +17,9 @@ from ml_backend import label_config
 from ml_backend.admission import WEBHOOKS_A_SECOND
 from ml_backend.app import create_app
 from ml_backend.learner import Learner
-from ml_backend.payloads import DEEPEST, LARGEST_TASK, MB, MOST_TASKS, Predict, Setup, Webhook
+from ml_backend.payloads import DEEPEST, LARGEST_TASK, MB, Predict, Setup, Webhook
 from ml_backend.service import Service
-from ml_backend.settings import Settings
+from ml_backend.settings import MOST_TASKS, Settings
 from ml_backend.store import Store
 from ml_backend.trainer import Trainers
 from tests.e2e.driver import values
