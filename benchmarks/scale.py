@@ -4,12 +4,12 @@ python -m benchmarks.scale
 """
 
 import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE, Popen
 from time import perf_counter
 
 import pyarrow as pa
@@ -41,11 +41,11 @@ class Cost:
 def measure(*command: object) -> Cost:
     """The whole process; or the seconds and processor seconds that it prints."""
     started = perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE) as process:
-        printed = process.stdout.read()
+    with Popen(list(map(str, command)), stdout=PIPE, stderr=PIPE, text=True) as process:
+        remarks, printed = process.stderr.read(), process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status:
-        raise SystemExit(f"{command} failed")
+        raise SystemExit(f"{command} failed: {remarks}")
     whole = perf_counter() - started, usage.ru_utime + usage.ru_stime
     seconds, busy = map(float, printed.split() or whole)
     return Cost(seconds, busy / seconds, usage.ru_maxrss * 1024 / 1e9)

@@ -7,7 +7,14 @@ import typer
 from rich.console import Console
 
 from e2l import ner_cli
-from e2l.command_line import ColumnOptions, MethodOptions, grouping_options, new_app, progress_bar
+from e2l.command_line import (
+    ColumnOptions,
+    MethodOptions,
+    collect_rarely,
+    grouping_options,
+    new_app,
+    progress_bar,
+)
 from e2l.errors import InputError
 
 app = new_app()
@@ -19,6 +26,7 @@ Names = Annotated[Path | None, typer.Option(help="Names that people confirmed: e
 @app.callback()
 def main() -> None:
     """Name the clusters of a deduplication, and find the doubtful ones."""
+    collect_rarely()
 
 
 @app.command()

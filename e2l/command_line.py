@@ -1,5 +1,7 @@
 """What the commands share: plain errors, and the options that choose records and parts."""
 
+import atexit
+import gc
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,6 +24,12 @@ if TYPE_CHECKING:
 
 def new_app() -> typer.Typer:
     return typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def collect_rarely() -> None:
+    """Looking for cycles among the imports, and again on exit, is a sixth of a small run."""
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager

@@ -1,13 +1,19 @@
 """The `e2l-studio` command."""
 
-import gc
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from e2l.command_line import ColumnOptions, MethodOptions, grouping_options, new_app, plain_errors
+from e2l.command_line import (
+    ColumnOptions,
+    MethodOptions,
+    collect_rarely,
+    grouping_options,
+    new_app,
+    plain_errors,
+)
 from e2l.errors import InputError
 from ml_backend.settings import Settings
 
@@ -35,7 +41,7 @@ Port = Annotated[int, typer.Option("--port", "-p", min=1, max=65535, help="The b
 @app.callback()
 def main() -> None:
     """E2L for Label Studio. Set LABEL_STUDIO_URL and LABEL_STUDIO_API_KEY first."""
-    gc.set_threshold(100_000)  # tasks have no cycles, and by default are searched for them often
+    collect_rarely()
 
 
 @app.command()

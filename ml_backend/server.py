@@ -7,6 +7,7 @@ import sys
 from flask import Flask
 from gunicorn.app.base import BaseApplication
 
+from e2l.command_line import collect_rarely
 from e2l.errors import InputError
 from ml_backend.app import create_app
 from ml_backend.service import Service
@@ -44,7 +45,7 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
         def load(self) -> Flask:
             # Background threads hand over quickly; collections are rare and skip the imports.
             sys.setswitchinterval(0.0005)
-            gc.set_threshold(20_000)
+            collect_rarely()
             gc.freeze()
             return create_app(Service(settings))
 

@@ -15,7 +15,7 @@ from e2l.text.terms import HASH_PRIME
 
 _MOST_RECORDS = 60
 _MOST_WORDS = 150
-_BATCH_WORDS = 40_000
+_BATCH_WORDS = 16_000
 _VOTE = 15.0
 _LONE = 3.0
 _HEADS = 14
