@@ -4,12 +4,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import requests
+from requests.adapters import HTTPAdapter, Retry
 
 from e2l.errors import InputError
 from ml_backend.project_key import ProjectKey
 from ml_backend.studio import Json
 
-_TIMEOUT = (3, 300)
+_TIMEOUT = (1.5, 300)
+# Over four seconds, so that a command can follow `e2l-studio serve &` at once.
+_WHILE_IT_STARTS = Retry(5, read=False, backoff_factor=0.15, respect_retry_after_header=False)
 
 
 @dataclass(frozen=True)
@@ -57,14 +60,16 @@ class Backend:
     def _call(self, path: str, body: object = None) -> Any:
         try:
             method = "POST" if body else "GET"
-            response = requests.request(
-                method,
-                self.url + path,
-                json=body,
-                auth=self.auth,
-                timeout=_TIMEOUT,
-                allow_redirects=False,
-            )
+            with requests.Session() as session:
+                session.mount(self.url, HTTPAdapter(max_retries=_WHILE_IT_STARTS))
+                response = session.request(
+                    method,
+                    self.url + path,
+                    json=body,
+                    auth=self.auth,
+                    timeout=_TIMEOUT,
+                    allow_redirects=False,
+                )
             answer = response.json()
         except requests.RequestException as error:
             raise InputError(

@@ -3,6 +3,8 @@
 import csv
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from itertools import pairwise
 
 import pytest
@@ -203,3 +205,10 @@ def test_the_doctor_explains_label_studios_guards(command, studio_program, tmp_p
             "doctor", "--backend", backend, status=1, LABEL_STUDIO_URL=url
         )
         assert Studio(url, LOGIN.token).projects() == []
+
+
+def test_push_waits_for_a_backend_that_is_still_starting(command, file, environment, tmp_path):
+    port = local.free_port()
+    with ExitStack() as started, ThreadPoolExecutor(1) as shell:
+        shell.submit(started.enter_context, local.backend(tmp_path / "backend", port, environment))
+        assert pushed(command, file, "--backend", f"http://{local.HOST}:{port}")
