@@ -7,8 +7,9 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
+from statistics import mean
 from subprocess import PIPE, Popen
 from time import perf_counter
 
@@ -85,7 +86,10 @@ def main() -> None:
                 "library": lambda path: (sys.executable, "-c", LIBRARY, path),
                 "command": lambda path: (E2L, "label", path, "--out", out),
             }.items():
-                small, large = (measure(*command(path)) for path in paths)
+                # A shared machine's speed drifts, so the small runs surround the large one.
+                costs = [measure(*command(paths[n])) for n in (0, 0, 0, 1, 0, 0, 0)]
+                large = costs.pop(3)
+                small = Cost(*map(mean, zip(*map(astuple, costs), strict=True)))
                 ratio = large.seconds / small.seconds
                 print(f"{case}, {interface}: {ratio:.1f}x ({small}; {large})", flush=True)
 

@@ -1,9 +1,10 @@
 """Operations on flat arrays whose items belong to numbered groups."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
+from operator import length_hint
 from typing import Any, TypeVar
 
 import numpy as np
@@ -150,10 +151,10 @@ def distinct(keys: Ints) -> Ints:
     return ordered[_is_new(ordered)]
 
 
-def number(items: Sequence[Item]) -> tuple[Ints, list[Item]]:
+def number(items: Iterable[Item]) -> tuple[Ints, list[Item]]:
     """Number the items by first appearance: each item's number, and the item of each number."""
     index: dict[Item, int] = defaultdict(count().__next__)
-    return np.fromiter(map(index.__getitem__, items), np.int64, len(items)), list(index)
+    return np.fromiter(map(index.__getitem__, items), np.int64, length_hint(items, -1)), list(index)
 
 
 def softmax(group: Ints, scores: Floats) -> Floats:

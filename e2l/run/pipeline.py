@@ -91,7 +91,7 @@ def start(
 
     words = each(workers, steps.split, arranged)
     lexicon = submit(Lexicon.of, each(workers, Words.frequencies, words), options.language)
-    tokens = each(workers, Lexicon.renumber, lexicon, words)
+    tokens = each(workers, Lexicon.renumber, lexicon, list(range(len(words))), words)
     lexicon = submit(Lexicon.with_joins, lexicon, each(workers, Lexicon.joinable, lexicon, tokens))
     corpora = each(workers, steps.build, arranged, tokens, lexicon)
     del words, tokens  # each step's inputs are freed as soon as it is done

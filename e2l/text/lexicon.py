@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
+from msgspec import msgpack
 
 from e2l import groups
 from e2l.groups import Floats, Ints
@@ -21,14 +22,16 @@ class Words:
     """One shard's single words, in a numbering of its own."""
 
     tokens: Tokens
-    terms: list[str]
+    terms: bytes
+    """Packed: millions of waiting strings would scatter the heap and slow every later shard."""
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Words":
-        return cls(*split(texts))
+        tokens, terms = split(texts)
+        return cls(tokens, msgpack.encode(terms))
 
-    def frequencies(self) -> tuple[list[str], Ints]:
-        return self.terms, np.bincount(self.tokens.term, minlength=len(self.terms))
+    def frequencies(self) -> tuple[bytes, Ints]:
+        return self.terms, np.bincount(self.tokens.term)
 
 
 @dataclass(frozen=True)
@@ -37,18 +40,21 @@ class Lexicon:
     terms: Terms
     frequency: Floats
     sorted_hashes: Ints
+    numbers: list[Ints]
+    """Of each shard's terms, until the joins are learnt."""
 
     @classmethod
-    def of(cls, shards: Sequence[tuple[list[str], Ints]], language: str) -> "Lexicon":
+    def of(cls, shards: Sequence[tuple[bytes, Ints]], language: str) -> "Lexicon":
         """From each shard's frequencies. It joins no words yet."""
-        number, texts = groups.number(list(chain.from_iterable(terms for terms, _ in shards)))
-        frequency = groups.total(number, np.concatenate([each for _, each in shards]), len(texts))
+        packed, counts = zip(*shards, strict=True)
+        number, texts = groups.number(chain.from_iterable(map(msgpack.decode, packed)))
+        frequency = groups.total(number, np.concatenate(counts), len(texts))
+        numbers = np.split(groups.compact(number), np.cumsum(list(map(len, counts)))[:-1])
         terms = Terms.of(texts, language)
-        return cls(Vocabulary(texts), terms, frequency, np.sort(terms.hash))
+        return cls(Vocabulary(texts), terms, frequency, np.sort(terms.hash), numbers)
 
-    def renumber(self, words: Words) -> Tokens:
-        numbers = groups.compact(self.vocabulary.numbers(words.terms))
-        return replace(words.tokens, term=numbers[words.tokens.term])
+    def renumber(self, shard: int, words: Words) -> Tokens:
+        return replace(words.tokens, term=self.numbers[shard][words.tokens.term])
 
     def joinable(self, tokens: Tokens) -> Tally:
         """Counts the neighbours that, going by the hash, spell a term together."""
@@ -70,7 +76,7 @@ class Lexicon:
         )
         keep[keep] = self.frequency[joined[keep]] >= _LEAST_JOINED_SHARE * pairs["count"][keep]
         joins = Vocabulary(self.vocabulary.terms, pairs.keys[keep], joined[keep])
-        return replace(self, vocabulary=joins)
+        return replace(self, vocabulary=joins, numbers=[])
 
 
 def learn_tokens(texts: Sequence[str], language: str = "en") -> tuple[Tokens, Lexicon]:
