@@ -50,14 +50,16 @@ class Pusher:
         self.backend.check()
         model, wanted = review_tasks(records, view, options)
         config = label_config.shipped(CONFIGS[view])
+        if found := self.studio.find_project(title):
+            self._complete(found, wanted, params)
+            return found
+        project = self._create(title, config)
         with ThreadPoolExecutor(1) as meanwhile:
             # Until somebody annotates, the backend's model is the one that we have.
             predictions = meanwhile.submit(_first_predictions, model, wanted, config)
-            project, tasks, is_new = self._upload(title, config, wanted)
+            tasks = self._upload(project, [], wanted)
             connection = self._connect(project, params)
-        if not is_new:
-            self._update_predictions(project, connection, tasks)
-        elif tasks:
+        if tasks:
             version = self._wait(project, connection, len(tasks), "pulled")
             self._import(project, tasks, predictions.result(), version)
             # Not "ready": the predictions touched every task, and pulling those changes nothing.
@@ -73,26 +75,28 @@ class Pusher:
                 "The file has no spans, so its labels are unknown. Tag it with `e2l ner tag` first."
             )
         wanted = [{key: row[key] for key in ("text", "spans")} for row in map(as_row, examples)]
-        project, tasks, _ = self._upload(
-            title, label_config.for_spans([label for label, _ in counts.most_common()]), wanted
-        )
-        self._update_predictions(project, self._connect(project, params), tasks)
+        config = label_config.for_spans([label for label, _ in counts.most_common()])
+        project = self.studio.find_project(title) or self._create(title, config)
+        self._complete(project, wanted, params)
         return project
 
-    def _upload(self, title: str, config: str, wanted: list[Json]) -> tuple[Json, list[Json], bool]:
-        """The project, all of its tasks, and whether it is new."""
-        found = self.studio.find_project(title)
-        project = found or self.studio.call(
-            "POST", "/api/projects/", {"title": title, "label_config": config}
-        )
-        tasks = self._existing(project) if found else []
+    def _create(self, title: str, config: str) -> Json:
+        return self.studio.call("POST", "/api/projects/", {"title": title, "label_config": config})
+
+    def _complete(self, project: Json, wanted: list[Json], params: Json) -> None:
+        """Add the tasks that are missing, with the backend's own predictions."""
+        tasks = self._upload(project, self._existing(project), wanted)
+        self._update_predictions(project, self._connect(project, params), tasks)
+
+    def _upload(self, project: Json, tasks: list[Json], wanted: list[Json]) -> list[Json]:
+        """Returns the `tasks` that it had, and the new ones."""
         imported, new = (
             {_identity(task["data"]) for task in tasks},
             {_identity(data): data for data in wanted},
         )
         if imported - new.keys():
             raise InputError(
-                f"The project {title!r} holds other records, or another view. "
+                f"The project {project['title']!r} holds other records, or another view. "
                 "Choose another --title."
             )
         missing = [data for key, data in new.items() if key not in imported]
@@ -101,7 +105,7 @@ class Pusher:
         for batch in _batches([{"data": data} for data in missing]):
             ids = self.studio.call("POST", path, batch, return_task_ids="true")["task_ids"]
             tasks += [task | {"id": key} for key, task in zip(ids, batch, strict=True)]
-        return project, tasks, not found
+        return tasks
 
     def refresh(self, project: Json, params: Json) -> None:
         """Give each unreviewed task a prediction from the present model."""

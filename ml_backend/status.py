@@ -23,15 +23,15 @@ _GAUGES = {
 
 
 def status_of(key: ProjectKey, state: State) -> Json:
-    reviewed = state.training.get("reviewed")
+    reviewed, trained = state.training.get("reviewed"), state.trained_on == state.recipe
     return {
         "project": key.id,
         "key": str(key),
         "version": state.version,
         "version_when_ready": state.version_when_ready,
         "pulled": bool(state.cursor) and not state.pulling,
-        "trained": state.trained_on == state.recipe,
-        "ready": state.trained_on == state.recipe and not state.pulling,
+        "trained": trained,
+        "ready": trained and not state.pulling,
         "tasks": state.task_count,
         **dict.fromkeys(
             ("records", "entities", "reviewed", "accepted", "trained_at", "training_seconds")
