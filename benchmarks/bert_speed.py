@@ -15,11 +15,13 @@ from time import perf_counter
 import numpy as np
 
 from benchmarks import sets
-from e2l import Options, evidence, groups, relevance
-from e2l.classifiers import BlackBox, Classifier
-from e2l.classifiers.bert import Bert
-from e2l.explainers import Explainer, lime, reference
-from e2l.groups import Ints
+from e2l import Options
+from e2l.arrays import groups
+from e2l.arrays.groups import Ints
+from e2l.explain import evidence, relevance
+from e2l.explain.classifiers import BlackBox, Classifier
+from e2l.explain.classifiers.bert import Bert
+from e2l.explain.explainers import Explainer, lime, reference
 
 RECORDS = 40
 

@@ -17,11 +17,11 @@ from scipy.optimize import minimize
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks import sets
-from e2l import Record, checks, groups
+from e2l import Record, checks
+from e2l.arrays import groups
+from e2l.arrays.groups import Bools, Features, Floats, Ints
 from e2l.checks import merges, splits, strays
-from e2l.checks.rivals import Index
-from e2l.checks.weights import Features
-from e2l.groups import Bools, Floats, Ints
+from e2l.corpus.index import Index
 
 # (smallest cluster, plantings, importance). The first three have the most reliable clusters.
 PLAN = {

@@ -15,7 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import sets, synthetic
-from e2l import Options, Record, evidence, naming
+from e2l import Options, Record, naming
+from e2l.explain import evidence
 from e2l.naming import candidates, convention, habits
 from e2l.naming.clues import Clues, gather
 from e2l.naming.runs import Runs

@@ -11,10 +11,12 @@ from time import perf_counter
 import numpy as np
 
 from benchmarks import sets
-from e2l import Options, groups, relevance
-from e2l.classifiers.bayes import Bayes
-from e2l.explainers import Explainer, lime, masks, reference
-from e2l.groups import Floats, Ints
+from e2l import Options
+from e2l.arrays import groups
+from e2l.arrays.groups import Floats, Ints
+from e2l.explain import relevance
+from e2l.explain.classifiers.bayes import Bayes
+from e2l.explain.explainers import Explainer, lime, masks, reference
 
 RECORDS = 200
 LONG_RUN_RECORDS, LONG_RUN_SEEDS = 40, 12  # 12 x 5,000 = 60,000 samples

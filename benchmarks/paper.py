@@ -14,8 +14,8 @@ import numpy as np
 import e2l
 from benchmarks import sets
 from e2l import Options, Record
-from e2l.baselines import tfidf
-from e2l.plots import plot_curves
+from e2l.evaluation.baselines import tfidf
+from e2l.evaluation.plots import plot_curves
 
 CHUNKS = Options(tokens="chunks")
 # (options, baseline, the published P* and count of P* = 1)

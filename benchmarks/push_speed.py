@@ -12,7 +12,7 @@ from time import perf_counter, sleep
 
 from benchmarks import sets, synthetic
 from benchmarks.studio_speed import servers
-from ml_backend.studio import Json, Studio
+from ml_backend.studio.api import Json, Studio
 from tests.e2e.driver import StudioProject
 
 RECORDS = 5000

@@ -29,10 +29,10 @@ import typer
 from benchmarks import synthetic
 from benchmarks.studio_speed import servers
 from e2l import Options, Record
-from ml_backend import label_config
-from ml_backend.client import Backend
-from ml_backend.push import CONFIGS, review_tasks
-from ml_backend.studio import Json, Studio, StudioError
+from ml_backend.commands.client import Backend
+from ml_backend.commands.push import CONFIGS, review_tasks
+from ml_backend.studio import label_config
+from ml_backend.studio.api import Json, Studio, StudioError
 from tests.e2e.driver import StudioProject, as_submitted, eventually, values
 
 ANNOTATORS = 20

@@ -16,8 +16,9 @@ from time import perf_counter, sleep
 import requests
 
 from benchmarks import sets
-from ml_backend import label_config, local
-from ml_backend.studio import Studio
+from ml_backend.commands import local
+from ml_backend.studio import label_config
+from ml_backend.studio.api import Studio
 from tests.e2e.driver import LOGIN, StudioProject, eventually, values
 
 SUBMITS = 20

@@ -12,7 +12,7 @@ from statistics import mean
 from time import perf_counter
 
 from benchmarks.synthetic_titles import titles
-from e2l import ner, parts
+from e2l import ner, registry
 from e2l.ner import Example, Rules, Settings, encoder
 
 Split = tuple[list[Example], list[Example]]
@@ -50,7 +50,7 @@ def measure(splits: list[Split], tagger: str, size: int | None = None) -> str:
 def main(folder: Path, what: str, taggers: list[str]) -> Iterator[str]:
     music = list(folds(folder / "music_titles/all.jsonl"))
     if what == "taggers":
-        yield from (measure(music, tagger) for tagger in taggers or ["rules", *parts.TAGGERS])
+        yield from (measure(music, tagger) for tagger in taggers or ["rules", *registry.TAGGERS])
     elif what == "curve":
         yield from (
             f"{size} examples, {measure(music, tagger, size)}"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from e2l.api import label, train
     from e2l.errors import InputError
-    from e2l.evaluation import Evaluation, evaluate
+    from e2l.evaluation.measures import Evaluation, evaluate
     from e2l.files.read import read_records
     from e2l.model import Model
     from e2l.options import Options
@@ -36,7 +36,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     """Import on first use, so that `e2l --help` does not wait for NumPy."""
     if name in __all__:
-        for path in "errors", "results", "records", "files.read", "api", "evaluation":
+        for path in "errors", "results", "records", "files.read", "api", "evaluation.measures":
             if hasattr(module := import_module(f"e2l.{path}"), name):
                 return getattr(module, name)
     raise AttributeError(f"module 'e2l' has no attribute {name!r}")

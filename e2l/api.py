@@ -1,10 +1,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from e2l.columns import Columns
+from e2l.files.columns import Columns
+from e2l.files.rows import from_any
 from e2l.model import Model, text_digest
 from e2l.options import Options
-from e2l.records import checked, from_any
+from e2l.records import checked
 from e2l.results import Labelling
 from e2l.run import pipeline
 from e2l.run.pipeline import Job, keep

@@ -12,15 +12,15 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from e2l import parts
-from e2l.checks.rivals import Index
+from e2l import registry
+from e2l.arrays.groups import Ints
 from e2l.corpus import NO_ENTITY
-from e2l.files.arrays import Lines, as_bytes, opening, save_arrays
-from e2l.groups import Ints
+from e2l.corpus.index import Index
+from e2l.files.archive import Lines, as_bytes, opening, save_arrays
 from e2l.options import Options
-from e2l.reader import Reader
 from e2l.records import Record, cleaned
 from e2l.results import Entity, Labelling, Member, Suggestion
+from e2l.run.reader import Reader
 from e2l.text.tokens import Vocabulary
 
 FORMAT = 2
@@ -171,7 +171,9 @@ class Model:
         """Quick for any size: an entity is decoded only when it is looked up."""
         with opening(Path(path), FORMAT) as archive:
             document = msgspec.json.decode(archive["document"].data, type=_Document)
-            kinds = [parts.load(parts.CLASSIFIERS, name) for name in document.options.classifiers]
+            kinds = [
+                registry.load(registry.CLASSIFIERS, name) for name in document.options.classifiers
+            ]
             reader = Reader(
                 Vocabulary(document.terms, archive["join_pairs"], archive["join_terms"]),
                 document.chunk_terms,

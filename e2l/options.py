@@ -2,7 +2,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from e2l import parts
+from e2l import registry
 from e2l.errors import InputError
 from e2l.text.pipelines import require_source
 from e2l.text.stop_words import stop_words
@@ -59,10 +59,10 @@ class Options:
             *(
                 fault
                 for name in self.classifiers
-                for fault in _unknown("classifier", name, parts.CLASSIFIERS)
+                for fault in _unknown("classifier", name, registry.CLASSIFIERS)
             ),
-            *_unknown("explainer", self.explainer, parts.EXPLAINERS),
-            *_unknown("composer", self.composer, parts.COMPOSERS),
+            *_unknown("explainer", self.explainer, registry.EXPLAINERS),
+            *_unknown("composer", self.composer, registry.COMPOSERS),
             *_unknown("kind of tokens", self.tokens, ["words", "chunks"]),
             *_unknown("way to group records", self.group_by, ["given", "predicted"]),
         ]
@@ -93,7 +93,7 @@ class Options:
     def require(self) -> None:
         """Raise, with the install command, if a chosen part lacks a package or a pipeline."""
         for name in *self.classifiers, self.explainer:
-            parts.require(name)
+            registry.require(name)
         if self.tokens == "chunks":
             require_source(self.parser)
         if "glove" in self.classifiers:

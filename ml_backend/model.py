@@ -6,15 +6,15 @@ from typing import Any
 
 from label_studio_ml.model import LabelStudioMLBase
 
-from ml_backend.service import Service
-from ml_backend.settings import Settings
-from ml_backend.studio import Json
+from ml_backend.server.service import Service
+from ml_backend.settings import BackendSettings
+from ml_backend.studio.api import Json
 
 
 @cache
 def _service(process_id: int) -> Service:
     """One for each process: the library forks to train, and threads do not survive a fork."""
-    return Service(Settings.from_environment())
+    return Service(BackendSettings.from_environment())
 
 
 class E2LModel(LabelStudioMLBase):  # type: ignore[misc]

@@ -14,7 +14,7 @@ _SYNCS_AN_AUDIT = 120
 
 
 @dataclass(frozen=True)
-class Settings:
+class BackendSettings:
     studio_url: str
     token: str = field(repr=False)
     model_dir: Path
@@ -28,7 +28,7 @@ class Settings:
         return _SYNCS_AN_AUDIT * self.sync_interval
 
     @classmethod
-    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
+    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "BackendSettings":
         user, password = (
             environment.get("BASIC_AUTH_USER", ""),
             environment.get("BASIC_AUTH_PASS", ""),

@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 
 import psutil
 
-from ml_backend import local
+from ml_backend.commands import local
 
 
 class Server:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from e2l.anea.lexicon import Lexicon
-from e2l.groups import Floats
+from e2l.arrays.groups import Floats
 
 _SHORTEST_HEAD = 4
 _ENDINGS = ("", "n", "s", "e", "en", "es", "er", "ern", "nen")

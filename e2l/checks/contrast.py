@@ -4,10 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from e2l import groups
-from e2l.checks.rivals import Background
-from e2l.checks.weights import Features
-from e2l.groups import Floats, Ints
+from e2l.arrays import groups
+from e2l.arrays.groups import Features, Floats, Ints
+from e2l.corpus.index import Background
 
 
 def contrast(

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import expit
 
-from e2l import groups
+from e2l.arrays import groups
+from e2l.arrays.groups import Bools, Features, Floats, Ints
 from e2l.checks.contrast import contrast
-from e2l.checks.rivals import Background
-from e2l.checks.weights import Features, log_odds
+from e2l.checks.weights import log_odds
 from e2l.corpus import NO_ENTITY, Corpus
-from e2l.groups import Bools, Floats, Ints
+from e2l.corpus.index import Background
 
 SMALLEST_PART = 2
 # A smaller part is a handful of strays, not a second entity.

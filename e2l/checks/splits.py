@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from e2l import groups
+from e2l.arrays import groups
+from e2l.arrays.groups import Distinct, Features, Floats, Ints
 from e2l.checks.contrast import contrast
-from e2l.checks.rivals import Index
-from e2l.checks.weights import Features, log_odds, weights
-from e2l.groups import Distinct, Floats, Ints
+from e2l.checks.weights import log_odds, weights
+from e2l.corpus.index import Index
 
 _NEIGHBOURS = 3
 _BATCH = 50_000

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from e2l import groups
-from e2l.checks.rivals import Index
-from e2l.checks.weights import Features, log_odds
+from e2l.arrays import groups
+from e2l.arrays.groups import Features, Floats, Ints
+from e2l.checks.weights import log_odds
 from e2l.corpus import NO_ENTITY, Bags
-from e2l.groups import Floats, Ints
+from e2l.corpus.index import Index
 
 _RIVALS = 3
 SMALLEST_JUDGED = 3

@@ -6,9 +6,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from e2l.groups import Floats
-
-Features = dict[str, Floats]
+from e2l.arrays.groups import Features, Floats
 
 
 @cache

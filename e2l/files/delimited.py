@@ -10,8 +10,8 @@ import chardet
 
 from e2l.errors import InputError
 from e2l.files.grid import DEEPEST_HEADER, from_grid, header_merit
+from e2l.files.table import Table
 from e2l.records import LONGEST_TEXT
-from e2l.table import Table
 
 _SEPARATORS = ",;\t|"
 

@@ -8,7 +8,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from e2l.errors import InputError
 from e2l.files.grid import DEEPEST_HEADER, from_grid, header_merit
-from e2l.table import Table
+from e2l.files.table import Table
 
 _MOST_ROWS, _LONGEST_CELL, _LARGEST_EXACT = 2**20 - 1, 32_767, 10**15
 

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from e2l import columns
 from e2l.errors import InputError
-from e2l.table import Table
+from e2l.files import columns
+from e2l.files.table import Table
 
 DEEPEST_HEADER = 30
 

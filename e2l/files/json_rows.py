@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-from e2l import columns
 from e2l.errors import InputError
+from e2l.files import columns
 from e2l.files.delimited import decode
-from e2l.table import Table
+from e2l.files.table import Table
 
 
 def read(path: Path, landmarks: Collection[str]) -> Table:

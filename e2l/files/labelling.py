@@ -11,8 +11,8 @@ import msgspec
 
 from e2l.files import write
 from e2l.files.atomic import replacing
+from e2l.files.table import Table
 from e2l.results import Labelling, Member
-from e2l.table import Table
 
 Texts = Mapping[str, str]
 """Each record's text, by its id."""
@@ -100,7 +100,7 @@ def _join_excel(pieces: Iterable[list[Any]], file: BinaryIO) -> None:
 def _join_report(pieces: Iterable[tuple[Labelling, Texts]], file: BinaryIO) -> None:
     labellings, texts = zip(*pieces, strict=True)
     everything = {key: text for piece in texts for key, text in piece.items()}
-    render = import_module("e2l.report").render
+    render = import_module("e2l.files.report").render
     file.write(render(Labelling.joined(labellings), everything).encode())
 
 

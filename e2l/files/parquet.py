@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import dataset, parquet
 
 from e2l.errors import InputError
-from e2l.table import Table
+from e2l.files.table import Table
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 from importlib import import_module
 from pathlib import Path
 
-from e2l import columns
-from e2l.columns import Columns
 from e2l.errors import InputError
-from e2l.files import delimited, json_rows
-from e2l.records import Record, as_ids, as_text, from_table
-from e2l.table import Table
+from e2l.files import columns, delimited, json_rows
+from e2l.files.columns import Columns
+from e2l.files.rows import as_ids, from_table
+from e2l.files.table import Table
+from e2l.records import Record, as_text
 
 _READERS = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "excel"),

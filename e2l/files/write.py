@@ -12,7 +12,7 @@ import msgspec
 
 from e2l.errors import InputError
 from e2l.files.atomic import replacing
-from e2l.table import Table
+from e2l.files.table import Table
 
 _FORMULA = re.compile(r"(?![-+]?[\d.]+$)\s*[=+\-@]|[\t\r]")
 

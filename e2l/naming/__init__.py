@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from e2l import groups
+from e2l.arrays import groups
+from e2l.arrays.groups import Floats, Ints
 from e2l.corpus import Corpus
-from e2l.groups import Floats, Ints
 from e2l.naming import candidates, convention, selection, spelling
 from e2l.naming.clues import Clues, gather
 from e2l.naming.selection import Bids, Claims

@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from e2l import groups
-from e2l.groups import Distinct, Floats, Ints
+from e2l.arrays import groups
+from e2l.arrays.groups import Distinct, Floats, Ints
 from e2l.naming import runs as run_finder
 from e2l.naming.clues import Clues
 from e2l.naming.runs import Runs

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from e2l import groups
+from e2l.arrays import groups
+from e2l.arrays.groups import Floats, Ints
+from e2l.arrays.tallies import Tally
 from e2l.corpus import Corpus
-from e2l.groups import Floats, Ints
 from e2l.naming import habits
 from e2l.naming.habits import Usage, per_cell
-from e2l.tallies import Tally
 from e2l.text.words import Gap
 
 

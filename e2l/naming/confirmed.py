@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from e2l import groups
+from e2l.arrays import groups
+from e2l.arrays.groups import Floats, Ints
+from e2l.arrays.tallies import Tallies
 from e2l.corpus import Corpus
-from e2l.groups import Floats, Ints
 from e2l.naming import Convention
 from e2l.naming.clues import gather
-from e2l.tallies import Tallies
 from e2l.text.lexicon import Lexicon
 
 # More would teach nothing new, and one process holds all their records.

@@ -12,8 +12,8 @@ import numpy as np
 import regex
 from scipy import sparse
 
-from e2l import groups
-from e2l.groups import Distinct, Floats, Ints
+from e2l.arrays import groups
+from e2l.arrays.groups import Distinct, Floats, Ints
 from e2l.naming import candidates
 from e2l.naming.candidates import Candidates
 from e2l.naming.clues import Clues

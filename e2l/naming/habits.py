@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from e2l import groups
+from e2l.arrays import groups
+from e2l.arrays.groups import Bools, Distinct, Floats, Ints
+from e2l.arrays.tallies import Tallies, Tally
 from e2l.corpus import NO_ENTITY, Corpus
-from e2l.groups import Bools, Distinct, Floats, Ints
-from e2l.tallies import Tallies, Tally
 from e2l.text.words import Gap
 
 

@@ -7,10 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from e2l import evidence, feedback, groups, parts, relevance, tallies
+from e2l import registry
+from e2l.arrays import groups, tallies
+from e2l.arrays.groups import Ints
 from e2l.checks import merges
-from e2l.checks.rivals import Background
-from e2l.groups import Ints
+from e2l.corpus.index import Background
+from e2l.explain import evidence, feedback, relevance
 from e2l.naming import Brief, Name, habits
 from e2l.naming.selection import Claims
 from e2l.records import Record
@@ -39,7 +41,7 @@ def name_parts(
         {**cut.totals, **tallies.swap(totals, explained, habits.tally_explained(cut, summed))}
     )
 
-    draft = parts.load(parts.COMPOSERS, options.composer)(
+    draft = registry.load(registry.COMPOSERS, options.composer)(
         Brief(
             cut,
             summed,

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from e2l import groups
-from e2l.groups import Distinct, Floats, Ints
+from e2l.arrays import groups
+from e2l.arrays.groups import Distinct, Floats, Ints
 from e2l.naming.clues import Clues
 from e2l.text.terms import HASH_PRIME
 from e2l.text.words import Gap

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from e2l import groups
-from e2l.groups import Distinct, Floats, Ints
+from e2l.arrays import groups
+from e2l.arrays.groups import Distinct, Floats, Ints
 from e2l.naming.candidates import Candidates
 from e2l.naming.clues import Clues
 

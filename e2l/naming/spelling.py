@@ -9,9 +9,9 @@ from itertools import product
 
 import numpy as np
 
-from e2l import groups
+from e2l.arrays import groups
+from e2l.arrays.groups import Ints
 from e2l.corpus import Corpus
-from e2l.groups import Ints
 from e2l.text.terms import kind_of, shape_of
 from e2l.text.tokens import Vocabulary
 from e2l.text.words import is_unspaced

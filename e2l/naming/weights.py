@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from e2l.groups import Floats
+from e2l.arrays.groups import Floats
 
 # A word's features count where it stands: anywhere, first or last. A run's count by its role:
 # the head that a name is built on, or an addition from elsewhere in the records.

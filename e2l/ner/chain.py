@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from e2l import groups
-from e2l.groups import Floats, Ints
+from e2l.arrays import groups
+from e2l.arrays.groups import Floats, Ints
 from e2l.ner.alignment import Words, word_range
 from e2l.ner.examples import Example, Tag
 

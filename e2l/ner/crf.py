@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 
-from e2l.classifiers import Arrays
-from e2l.files.arrays import as_bytes, from_bytes
-from e2l.groups import Floats, Ints
+from e2l.arrays.groups import Floats, Ints
+from e2l.explain.classifiers import Arrays
+from e2l.files.archive import as_bytes, from_bytes
 from e2l.ner import chain, features
 from e2l.ner.alignment import Words, words_of
 from e2l.ner.chain import Chain

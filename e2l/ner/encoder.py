@@ -7,11 +7,11 @@ from typing import Any
 import torch
 import transformers
 
-from e2l import hub
-from e2l.classifiers import neural
-from e2l.groups import Floats
+from e2l.arrays.groups import Floats
+from e2l.explain.classifiers import neural
 from e2l.ner import pieces
 from e2l.ner.alignment import Words
+from e2l.text import hub
 
 
 @lru_cache(4)

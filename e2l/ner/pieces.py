@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from e2l.classifiers import neural
-from e2l.groups import Floats, Ints
+from e2l.arrays.groups import Floats, Ints
+from e2l.explain.classifiers import neural
 from e2l.ner.alignment import Words
 
 _WINDOW, _OVERLAP = 256, 32

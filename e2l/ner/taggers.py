@@ -10,10 +10,10 @@ from typing import Protocol, Self
 
 import msgspec
 
-from e2l import parts
-from e2l.classifiers import Arrays
+from e2l import registry
 from e2l.errors import InputError
-from e2l.files.arrays import as_bytes, opening, save_arrays
+from e2l.explain.classifiers import Arrays
+from e2l.files.archive import as_bytes, opening, save_arrays
 from e2l.ner.alignment import repair
 from e2l.ner.examples import Example
 from e2l.ner.rules import Rules
@@ -50,11 +50,11 @@ class Settings:
             if self.encoders or (find_spec("torch") and find_spec("transformers"))
             else "light"
         )
-        if tagger not in parts.TAGGERS:
+        if tagger not in registry.TAGGERS:
             raise InputError(
-                f"There is no tagger {tagger!r}. Use one of: {', '.join(parts.TAGGERS)}."
+                f"There is no tagger {tagger!r}. Use one of: {', '.join(registry.TAGGERS)}."
             )
-        parts.require(tagger)
+        registry.require(tagger)
         if tagger == "spacy":
             require_source(self.pipeline)
         if len(self.encoders) > {"light": 0, "spacy": 0, "transformer": 1}.get(
@@ -101,7 +101,7 @@ def train(
     usable = sorted(
         (each for each in repaired if each.text.strip()), key=lambda each: (each.text, each.tags)
     )
-    return parts.load(parts.TAGGERS, str(settings.tagger)).fit(usable, labels, settings)
+    return registry.load(registry.TAGGERS, str(settings.tagger)).fit(usable, labels, settings)
 
 
 def save(tagger: Tagger, folder: str | os.PathLike[str]) -> None:
@@ -122,4 +122,6 @@ def load(folder: str | os.PathLike[str]) -> Tagger:
         labels, settings = msgspec.json.decode(
             arrays["about"].data, type=tuple[list[str], Settings]
         )
-        return parts.load(parts.TAGGERS, str(settings.tagger)).restore(arrays, labels, settings)
+        return registry.load(registry.TAGGERS, str(settings.tagger)).restore(
+            arrays, labels, settings
+        )

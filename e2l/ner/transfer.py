@@ -10,9 +10,9 @@ import spacy
 from spacy.training import Example as Pair
 from thinc.api import fix_random_seed
 
-from e2l.classifiers import Arrays
 from e2l.errors import InputError
-from e2l.files.arrays import as_bytes, from_bytes
+from e2l.explain.classifiers import Arrays
+from e2l.files.archive import as_bytes, from_bytes
 from e2l.ner.alignment import words_of
 from e2l.ner.examples import Example, Tag
 from e2l.ner.taggers import Settings

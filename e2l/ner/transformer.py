@@ -10,14 +10,14 @@ import tokenizers
 import torch
 import transformers
 
-from e2l import hub
-from e2l.classifiers import Arrays, neural
-from e2l.files.arrays import as_bytes, from_bytes
+from e2l.explain.classifiers import Arrays, neural
+from e2l.files.archive import as_bytes, from_bytes
 from e2l.ner import chain, pieces
 from e2l.ner.alignment import words_of
 from e2l.ner.chain import Chain
 from e2l.ner.examples import Example
 from e2l.ner.taggers import Settings
+from e2l.text import hub
 
 _RATE, _BATCH, _EPOCHS, _FEWEST_STEPS = 1e-4, 16, 5, 80
 _NO_LABEL = -100

@@ -4,19 +4,19 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from e2l import groups
+from e2l.arrays import groups
+from e2l.arrays.groups import Floats
+from e2l.arrays.tallies import Tallies
 from e2l.checks import strays
 from e2l.checks.splits import Kinship
 from e2l.corpus import NO_ENTITY
-from e2l.groups import Floats
 from e2l.naming import Name
 from e2l.naming.selection import Claims
 from e2l.options import Options
-from e2l.reader import Reader
 from e2l.results import Entity, Labelling, Member, Part, many
+from e2l.run.reader import Reader
 from e2l.run.shards import Plan
 from e2l.run.steps import Drafted, Examined
-from e2l.tallies import Tallies
 from e2l.text.words import fold
 
 

@@ -14,14 +14,15 @@ from zlib import crc32
 import distributed
 from threadpoolctl import threadpool_limits
 
-from e2l.columns import Chosen, Columns
 from e2l.errors import InputError
 from e2l.files import parquet
-from e2l.records import Record, cleaned, fractional_columns, from_columns, require_unique
+from e2l.files.columns import Chosen, Columns
+from e2l.files.rows import fractional_columns, from_columns
+from e2l.files.table import Table
+from e2l.records import Record, cleaned, require_unique
 from e2l.run import pipeline, shards
 from e2l.run.shards import Plan, Shard
 from e2l.run.workers import Promise, Value, each, paused_collector
-from e2l.table import Table
 
 PIECE_ROWS = 50_000
 # Each piece sends a parcel to each depot, so these two bound the number of tasks.

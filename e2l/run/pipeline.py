@@ -12,19 +12,19 @@ from typing import Any, Generic
 
 import numpy as np
 
-from e2l import tallies
-from e2l.checks.rivals import Counts, Index
+from e2l.arrays import tallies
 from e2l.checks.splits import Kinship, Pairs
-from e2l.classifiers import Classifier
-from e2l.classifiers.bayes import Bayes
+from e2l.corpus.index import Counts, Index
+from e2l.explain.classifiers import Classifier
+from e2l.explain.classifiers.bayes import Bayes
 from e2l.naming import Convention, confirmed, habits
 from e2l.naming.selection import Claims
 from e2l.options import Options
-from e2l.reader import Reader
 from e2l.records import Record
 from e2l.results import Labelling
 from e2l.run import shards, steps
 from e2l.run.assembly import assemble
+from e2l.run.reader import Reader
 from e2l.run.shards import Plan, Shard
 from e2l.run.steps import Examined, Progress
 from e2l.run.workers import Inline, Promise, Value, Workers, all_cores, each, paused_collector

@@ -14,9 +14,9 @@ from zlib import crc32
 
 import numpy as np
 
+from e2l.arrays.groups import Bools, Ints
 from e2l.corpus import NO_ENTITY, Corpus
 from e2l.errors import InputError
-from e2l.groups import Bools, Ints
 from e2l.records import Record, as_text
 
 # In characters. A shard's arrays stay near the processor, and its fixed costs are small.

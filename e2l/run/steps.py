@@ -6,18 +6,19 @@ from functools import partial
 
 import numpy as np
 
-from e2l import evidence, feedback, parts
+from e2l import registry
+from e2l.arrays.groups import Floats
+from e2l.arrays.tallies import Tallies
 from e2l.checks import merges, strays
-from e2l.checks.rivals import Counts, Index
 from e2l.checks.splits import Kinship, Pairs
 from e2l.corpus import Corpus
-from e2l.evidence import Evidence
-from e2l.groups import Floats
+from e2l.corpus.index import Counts, Index
+from e2l.explain import evidence, feedback
+from e2l.explain.evidence import Evidence
 from e2l.naming import Brief, Convention, Draft, habits, merged
 from e2l.options import Options
 from e2l.results import Part
 from e2l.run.shards import Plan, Shard
-from e2l.tallies import Tallies
 from e2l.text.lexicon import Lexicon, Words
 from e2l.text.tokens import Tokens
 
@@ -132,6 +133,6 @@ def draft(
     )
     flagged = np.flatnonzero(examined.merge_score > merges.FLAG_ABOVE)
     return Drafted(
-        parts.load(parts.COMPOSERS, options.composer)(brief),
+        registry.load(registry.COMPOSERS, options.composer)(brief),
         merged.name_parts(brief, examined.shard.records, flagged, index.background),
     )

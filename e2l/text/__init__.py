@@ -1,0 +1,1 @@
+"""From texts to tokens and terms, and the pretrained models that read text."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from e2l import groups
+from e2l.arrays import groups
+from e2l.arrays.groups import Bools
 from e2l.errors import InputError
-from e2l.groups import Bools
 from e2l.text.pipelines import load_pipeline
 from e2l.text.tokens import Tokens, digests
 from e2l.text.words import Gap, fold

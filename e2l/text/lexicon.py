@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 from msgspec import msgpack
 
-from e2l import groups
-from e2l.groups import Floats, Ints
-from e2l.tallies import Tally
+from e2l.arrays import groups
+from e2l.arrays.groups import Floats, Ints
+from e2l.arrays.tallies import Tally
 from e2l.text.terms import Terms
 from e2l.text.tokens import Tokens, Vocabulary, split
 

@@ -8,8 +8,8 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from e2l import groups
-from e2l.groups import Bools, Ints, compact
+from e2l.arrays import groups
+from e2l.arrays.groups import Bools, Ints, compact
 from e2l.text.stop_words import stop_words
 from e2l.text.words import is_unspaced
 

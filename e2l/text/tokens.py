@@ -9,8 +9,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from e2l import groups
-from e2l.groups import Bools, Ints
+from e2l.arrays import groups
+from e2l.arrays.groups import Bools, Ints
 from e2l.text.terms import HASH_PRIME
 from e2l.text.words import WORD, Gap, fold, gap_kind, may_abbreviate
 

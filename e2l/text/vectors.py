@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from e2l.arrays.groups import Floats
 from e2l.errors import InputError
-from e2l.groups import Floats
 from e2l.text.pipelines import load_pipeline
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from ml_backend.decisions import Decision, Reading
-from ml_backend.layout import Layout
-from ml_backend.studio import Json
+from ml_backend.studio.api import Json
 from ml_backend.views import cluster, record, spans
+from ml_backend.views.decisions import Decision, Reading
+from ml_backend.views.layout import Layout
 
 DecisionsIn = Callable[[set[str]], dict[str, list[Decision]]]
 

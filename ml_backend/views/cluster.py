@@ -11,13 +11,13 @@ from e2l.model import Model
 from e2l.naming import Name
 from e2l.records import Record
 from e2l.results import Entity, Member
-from ml_backend.answers import Answers, Spans
-from ml_backend.decisions import Decision, Reading, Verdict, part_id
-from ml_backend.layout import Layout
-from ml_backend.offer import Flag
-from ml_backend.studio import Json
+from ml_backend.studio.api import Json
+from ml_backend.views.answers import Answers, Spans
 from ml_backend.views.cluster_task import LETTERS, ClusterTask, Line, letters_of
-from ml_backend.views.sheet import Sheet, describe, suggested_name, twins_finding
+from ml_backend.views.decisions import Decision, Reading, Verdict, part_id
+from ml_backend.views.layout import Layout
+from ml_backend.views.offer import Flag
+from ml_backend.views.prediction import Prediction, describe, suggested_name, twins_finding
 
 if TYPE_CHECKING:
     from ml_backend.views import DecisionsIn
@@ -155,7 +155,7 @@ def predict(
             cluster,
             own,
             verdicts,
-            Sheet(layout, task["data"], cluster.cluster_id, Name(), []),
+            Prediction(layout, task["data"], cluster.cluster_id, Name(), []),
             warning,
         )
         if cluster and len(own) == len(cluster.records)
@@ -169,7 +169,7 @@ def _advise(
     cluster: ClusterTask,
     homes: list[tuple[Entity, Member]],
     verdicts: dict[str, Verdict],
-    sheet: Sheet,
+    prediction: Prediction,
     warning: str,
 ) -> Json:
     key = cluster.cluster_id
@@ -178,12 +178,14 @@ def _advise(
         min((entity for entity, _ in homes), key=lambda each: each.entity_id != key),
     )
     name = suggested_name(entity, verdict.name)
-    sheet.name = name.overruled(verdict.name, model.options.alternatives) if verdict.name else name
+    prediction.name = (
+        name.overruled(verdict.name, model.options.alternatives) if verdict.name else name
+    )
     parts = _parts(homes, entity, verdict)
     letter, findings = letters_of([keys for _, keys in parts]), []
     for row, (line, (_, member)) in enumerate(zip(cluster.lines, homes, strict=False)):
         if member.stray:
-            sheet.mark(Flag.WRONG.value, line.number_start, line.start - 1)
+            prediction.mark(Flag.WRONG.value, line.number_start, line.start - 1)
             better = (
                 f"fits {describe(model, member.better_entity)}"
                 if member.better_entity
@@ -191,11 +193,11 @@ def _advise(
             )
             findings.append(f"Wrong record? Line {row + 1} {better}.")
         elif parts:
-            sheet.mark(f"Part {letter[member.record_id]}", line.number_start, line.start - 1)
+            prediction.mark(f"Part {letter[member.record_id]}", line.number_start, line.start - 1)
         # A line shows only its strongest span, or the screen would be all highlight.
         for span in sorted(member.spans, key=lambda each: -each.score)[:1]:
             if line.start + span.end <= line.end:
-                sheet.highlight(line.start + span.start, line.start + span.end, span.score)
+                prediction.highlight(line.start + span.start, line.start + span.end, span.score)
 
     refused = Flag.DUPLICATE in verdict.rejected
     likely = [
@@ -203,14 +205,14 @@ def _advise(
         for each in entity.same_as
         if not refused and Flag.DUPLICATE not in verdicts[each].rejected
     ]
-    twins = sorted(verdict.same_as.union(likely) - {key}) if sheet.layout.same_as else []
+    twins = sorted(verdict.same_as.union(likely) - {key}) if prediction.layout.same_as else []
     if twins:
-        sheet.flags = [Flag.DUPLICATE]
+        prediction.flags = [Flag.DUPLICATE]
         findings.append(twins_finding(model, twins))
     if parts:
         findings.insert(0, f"Mixed cluster? It seems to hold {len(parts)} entities.")
-    return sheet.finish(
-        sheet.name.confidence * (0.25 if findings else 1),
+    return prediction.finish(
+        prediction.name.confidence * (0.25 if findings else 1),
         verdict=[SEVERAL if parts else ONE],
         parts=[
             f"{mark}: {part_name}" for mark, (part_name, _) in zip(LETTERS, parts, strict=False)

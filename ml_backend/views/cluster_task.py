@@ -9,7 +9,7 @@ import msgspec
 
 from e2l.records import LONGEST_TEXT, as_text
 from e2l.results import Entity, Member
-from ml_backend.studio import Json
+from ml_backend.studio.api import Json
 
 FORMAT = 1
 LETTERS = "ABCDE"

@@ -7,13 +7,13 @@ from e2l.model import Model
 from e2l.naming import Name
 from e2l.records import Record
 from e2l.results import Entity, Member
-from ml_backend.answers import Answers
-from ml_backend.decisions import Decision, Reading, Verdict
-from ml_backend.label_config import cell
-from ml_backend.layout import Layout
-from ml_backend.offer import Flag, digest
-from ml_backend.studio import Json
-from ml_backend.views.sheet import Sheet, describe, listed, suggested_name, twins_finding
+from ml_backend.studio.api import Json
+from ml_backend.studio.label_config import cell
+from ml_backend.views.answers import Answers
+from ml_backend.views.decisions import Decision, Reading, Verdict
+from ml_backend.views.layout import Layout
+from ml_backend.views.offer import Flag, digest
+from ml_backend.views.prediction import Prediction, describe, listed, suggested_name, twins_finding
 
 if TYPE_CHECKING:
     from ml_backend.views import DecisionsIn
@@ -95,7 +95,7 @@ class _Adviser:
         name = self._name(member)
         findings = dict(self._findings(entity, member, record)) if entity else {}
         choices = layout.flags.options(data) if layout.flags else []
-        sheet = Sheet(
+        prediction = Prediction(
             layout,
             data,
             self._entity_id,
@@ -103,14 +103,14 @@ class _Adviser:
             [flag for flag in findings if flag.value in choices],
         )
         for span in member.spans:
-            sheet.highlight(span.start, span.end, span.score)
+            prediction.highlight(span.start, span.end, span.score)
         doubts = {
             Flag.WRONG: member.stray_score,
             Flag.MIXED: entity and entity.merge_score,
             Flag.DUPLICATE: 0.5,
         }
         score = name.confidence * min((1 - (doubts[flag] or 0) for flag in findings), default=1)
-        return sheet.finish(
+        return prediction.finish(
             score if record.entity_id else score / 2,
             cluster=[self._entity_id],
             findings=[*findings.values(), warning],

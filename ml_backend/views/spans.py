@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from e2l import columns
+from e2l.files import columns
 from e2l.naming import Name
 from e2l.ner import Example, Rules, Tag, Tagger
 from e2l.records import Record, as_text
-from ml_backend.answers import Answers
-from ml_backend.decisions import Reading
-from ml_backend.layout import Layout
-from ml_backend.studio import Json
-from ml_backend.views.sheet import Sheet
+from ml_backend.studio.api import Json
+from ml_backend.views.answers import Answers
+from ml_backend.views.decisions import Reading
+from ml_backend.views.layout import Layout
+from ml_backend.views.prediction import Prediction
 
 if TYPE_CHECKING:
     from ml_backend.views import DecisionsIn
@@ -59,15 +59,15 @@ def predict(
             predictions.append(None)
             continue
         found = tagged if given is None else Example(tagged.text, given, _GIVEN_SCORE)
-        sheet = Sheet(layout, task["data"], None, Name(), [])
+        prediction = Prediction(layout, task["data"], None, Name(), [])
         labels = layout.spans.options(task["data"]) if layout.spans else []
         for tag in found.tags:
             # A rule's TITLE is the config's Title too.
             for label in (
                 [tag.label] if tag.label in labels else columns.matching(labels, [tag.label])[:1]
             ):
-                sheet.mark(label, tag.start, tag.end, tag.score)
-        predictions.append(sheet.finish(found.score, findings=[warning]))
+                prediction.mark(label, tag.start, tag.end, tag.score)
+        predictions.append(prediction.finish(found.score, findings=[warning]))
     return predictions
 
 

@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from ml_backend import label_config
-from ml_backend.store import Store
+from ml_backend.storage.store import Store
+from ml_backend.studio import label_config
 
 STAMP = "2027-01-01T00:00:00.000001Z"
 

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from ml_backend import label_config, local
-from ml_backend.studio import Studio
+from ml_backend.commands import local
+from ml_backend.studio import label_config
+from ml_backend.studio.api import Studio
 from tests.e2e.driver import LOGIN, StudioProject
 
 ROOT = Path(__file__).parents[2]

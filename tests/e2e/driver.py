@@ -4,8 +4,8 @@ import time
 
 import requests
 
-from ml_backend.local import Login
-from ml_backend.project_key import ProjectKey
+from ml_backend.commands.local import Login
+from ml_backend.studio.project_key import ProjectKey
 
 LOGIN = Login("tester@example.com", "throwaway-password-1", "throwaway" * 4 + "0001")
 

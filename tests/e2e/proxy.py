@@ -6,7 +6,7 @@ import requests
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
-from ml_backend import local
+from ml_backend.commands import local
 
 
 class Proxy:

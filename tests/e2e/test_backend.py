@@ -1,8 +1,8 @@
 import pytest
 import requests
 
-from ml_backend import local
-from ml_backend.studio import StudioError
+from ml_backend.commands import local
+from ml_backend.studio.api import StudioError
 from tests.e2e.driver import LOGIN, eventually, values
 
 

@@ -8,8 +8,8 @@ from itertools import takewhile
 import pytest
 import requests
 
-from ml_backend import local
-from ml_backend.studio import Studio
+from ml_backend.commands import local
+from ml_backend.studio.api import Studio
 from tests.e2e.driver import values
 
 
@@ -25,7 +25,7 @@ def test_the_demo_starts_suggests_and_stops(studio_program, tmp_path):
         "--port",
         ports[1],
     ]
-    command = [sys.executable, "-m", "ml_backend.cli", "demo", *map(str, options)]
+    command = [sys.executable, "-m", "ml_backend.commands.main", "demo", *map(str, options)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
         try:
             printed = "".join(takewhile(lambda line: "Ctrl+C" not in line, demo.stdout))

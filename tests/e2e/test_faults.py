@@ -11,13 +11,14 @@ import pytest
 import requests
 
 from e2l import InputError
-from ml_backend import label_config, store
-from ml_backend.app import create_app
-from ml_backend.client import Backend
-from ml_backend.payloads import Webhook
-from ml_backend.service import Service
-from ml_backend.settings import Settings, webhook_key
-from ml_backend.sync import Submit
+from ml_backend.commands.client import Backend
+from ml_backend.server.app import create_app
+from ml_backend.server.payloads import Webhook
+from ml_backend.server.service import Service
+from ml_backend.settings import BackendSettings, webhook_key
+from ml_backend.storage import store
+from ml_backend.storage.sync import Submit
+from ml_backend.studio import label_config
 from tests.e2e.driver import LOGIN, as_submitted, eventually, values
 from tests.e2e.proxy import Proxy
 from tests.server import Server, have_ended, limit
@@ -140,7 +141,7 @@ def test_an_unused_project_stays_open_for_its_long_training(
     new_project, studio, long_work, tmp_path
 ):
     project = new_project(long_work[0], url=None)
-    with closing(Service(Settings(studio.url, LOGIN.token, tmp_path))) as service:
+    with closing(Service(BackendSettings(studio.url, LOGIN.token, tmp_path))) as service:
         ours = service.project(service.key(project.key))
         assert ours.is_idle(time.time())
         service.setup(project.key, project.config, long_work[1])
@@ -257,7 +258,7 @@ def test_a_webhooks_annotation_counts_only_with_its_key_and_until_the_pull(
     result = {"from_name": "name", "value": {"text": ["Made up"]}}
     annotation = {"id": 1, "updated_at": "2999-01-01T00:00:00.1Z", "result": [result]}
     body = {"action": "ANNOTATION_CREATED", "project": project.created, "annotation": annotation}
-    with closing(Service(Settings(proxy.url, LOGIN.token, tmp_path, login))) as service:
+    with closing(Service(BackendSettings(proxy.url, LOGIN.token, tmp_path, login))) as service:
         service.project(service.key(project.key)).refresh_now()
         client = create_app(service).test_client()
 
@@ -345,7 +346,9 @@ def test_several_workers_and_projects_with_the_same_records(start, new_project):
 def test_a_restored_backup_and_a_reused_project_id(new_project, studio, tmp_path):
     """Both are made by changing our copy, as Label Studio itself cannot be taken back in time."""
     project = new_project(TASKS, url=None)
-    with closing(Service(Settings(studio.url, LOGIN.token, tmp_path, None, 3600))) as service:
+    with closing(
+        Service(BackendSettings(studio.url, LOGIN.token, tmp_path, None, 3600))
+    ) as service:
         ours = service.project(service.key(project.key))
         version = ours.refresh_now()
         (task,) = studio.first_task(project.id)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from ml_backend import local
+from ml_backend.commands import local
 from tests.e2e.driver import values
 
 ROOT = Path(__file__).parents[2]

@@ -12,9 +12,9 @@ import requests
 from playwright.sync_api import expect
 from typer.testing import CliRunner
 
-from ml_backend import local
-from ml_backend.cli import app
-from ml_backend.studio import Studio
+from ml_backend.commands import local
+from ml_backend.commands.main import app
+from ml_backend.studio.api import Studio
 from tests.e2e.driver import LOGIN, StudioProject, eventually
 from tests.e2e.screen import boxes, label_all, mark_line, on_task, retype, submit
 

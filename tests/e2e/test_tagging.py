@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 from benchmarks.synthetic_titles import titles
 from e2l import anea
 from e2l.ner import Example, Tag
-from ml_backend import label_config
-from ml_backend.cli import app
+from ml_backend.commands.main import app
+from ml_backend.studio import label_config
 from tests.e2e.driver import StudioProject, eventually
 from tests.e2e.screen import label_all, submit
 

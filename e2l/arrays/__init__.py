@@ -1,0 +1,1 @@
+"""Operations on flat arrays, and sums that shards can pool."""

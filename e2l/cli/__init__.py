@@ -1,0 +1,1 @@
+"""The `e2l` command and its terminal output."""

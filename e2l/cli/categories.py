@@ -1,0 +1,49 @@
+"""The `e2l categories` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from e2l.cli.shared import grouping_options
+from e2l.errors import InputError
+
+
+@grouping_options
+def categories(
+    texts: Annotated[Path, typer.Argument(help="A JSON list, a folder of .txt files, or a table.")],
+    lexicon: Annotated[list[Path] | None, typer.Option(help="Repeat to combine several.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A .json file, with the tagged texts too.")
+    ] = None,
+    text_column: Annotated[str | None, typer.Option(help="In a table, holds the texts.")] = None,
+    method: Annotated[str, typer.Option(help="anea, voting, or the baseline clustering.")] = "anea",
+    size: Annotated[int | None, typer.Option(min=5, help="How many terms to categorise.")] = None,
+    pipeline: Annotated[
+        str, typer.Option(help="A German spaCy pipeline with vectors.")
+    ] = "de_core_news_md",
+    index_folder: Annotated[Path, typer.Option(help="Keeps each lexicon's index.")] = Path(
+        "~/.cache/e2l/lexicons"
+    ),
+) -> None:
+    """Discover the entity categories of German domain texts (ANEA)."""
+    from e2l import anea
+    from e2l.cli import terminal
+    from e2l.files import write
+    from e2l.files.read import read_texts
+
+    if out:
+        write.check_output(out, [".json"], [texts])
+    given = read_texts(texts, text_column)
+    found = anea.discover(
+        given, anea.Lexicon(lexicon or [], index_folder.expanduser()), method, size, pipeline
+    )
+    if not found.categories:
+        raise InputError(
+            "No five terms make a category. Give more German text, or a larger lexicon."
+        )
+    if out:
+        write.save(found.as_json(), out)
+    else:
+        Console().print(terminal.categories(found.categories))

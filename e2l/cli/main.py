@@ -1,0 +1,97 @@
+"""The `e2l` command. The engine is imported inside the commands, which keeps --help quick."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from e2l.cli import ner
+from e2l.cli.categories import categories
+from e2l.cli.shared import (
+    ColumnOptions,
+    MethodOptions,
+    collect_rarely,
+    grouping_options,
+    new_app,
+    progress_bar,
+)
+
+app = new_app()
+app.add_typer(ner.app, name="ner")
+Records = Annotated[Path, typer.Argument(help="A table with a text and a cluster id in each row.")]
+Names = Annotated[Path | None, typer.Option(help="Names that people confirmed: entity_id, name.")]
+
+
+@app.callback()
+def main() -> None:
+    """Name the clusters of a deduplication, and find the doubtful ones."""
+    collect_rarely()
+
+
+@app.command()
+@grouping_options
+def label(
+    records: Records,
+    columns: ColumnOptions,
+    method: MethodOptions,
+    out: Annotated[
+        Path | None, typer.Option(help="A .json, .csv, .xlsx, .parquet or .html file.")
+    ] = None,
+    names: Names = None,
+    scheduler: Annotated[
+        str | None, typer.Option(help="The address of a Dask scheduler, to run on its workers.")
+    ] = None,
+) -> None:
+    """Suggest a name for each cluster, with its evidence and any faults."""
+    from e2l.cli import terminal
+    from e2l.cli.batch import Batch
+    from e2l.files.labelling import FORMATS
+    from e2l.files.read import read_names
+    from e2l.files.write import check_output
+
+    options, confirmed = method.options(), read_names(names) if names else {}
+    if out:
+        check_output(out, FORMATS, [records, names])
+    with progress_bar() as progress:
+        batch = Batch(records, columns.columns(), confirmed, options, progress, scheduler)
+        totals = batch.save(out) if out else (labelling := batch.labelling()).totals
+    if not out:
+        Console().print(terminal.table(labelling))
+    typer.echo(terminal.summary(totals), err=True)
+
+
+app.command()(categories)
+
+
+@app.command()
+@grouping_options
+def evaluate(
+    records: Records,
+    columns: ColumnOptions,
+    method: MethodOptions,
+    gold: Annotated[Path, typer.Option(help="The true names: entity_id, name.")],
+    baseline: Annotated[str | None, typer.Option(help="Score tfidf or bart, not E2L.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw the curves: .png, .svg or .pdf.")] = None,
+    names: Names = None,
+) -> None:
+    """Score the ranked terms and the names against true names, as the E2L paper does."""
+    from e2l.cli import terminal
+    from e2l.evaluation import measures
+    from e2l.files.read import read_names
+
+    options, confirmed = method.options(), read_names(names) if names else {}
+    with progress_bar() as progress:
+        found = measures.evaluate(
+            columns.read(records)[1],
+            read_names(gold),
+            options,
+            baseline=baseline,
+            names=confirmed,
+            progress=progress,
+        )
+    Console().print(terminal.scores(found))
+    if plot:
+        from e2l.evaluation.plots import plot_curves
+
+        plot_curves({baseline or method.preset or "E2L": found}, plot)

@@ -1,0 +1,1 @@
+"""What people decided about records, and the entities that follow from it."""

@@ -1,0 +1,1 @@
+"""Scoring names and terms as the paper does, and its baselines."""

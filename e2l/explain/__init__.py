@@ -1,0 +1,1 @@
+"""The paper's method: train a classifier on the clusters, and explain it."""

@@ -1,0 +1,81 @@
+"""The commands' side of the backend's HTTP interface."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import requests
+from requests.adapters import HTTPAdapter, Retry
+
+from e2l.errors import InputError
+from ml_backend.studio.api import Json
+from ml_backend.studio.project_key import ProjectKey
+
+_TIMEOUT = (1.5, 300)
+# Over four seconds, so that a command can follow `e2l-studio serve &` at once.
+_WHILE_IT_STARTS = Retry(5, read=False, backoff_factor=0.15, respect_retry_after_header=False)
+
+
+@dataclass(frozen=True)
+class Backend:
+    url: str
+    auth: tuple[str, str] | None = field(default=None, repr=False)
+
+    @property
+    def login(self) -> Json:
+        """As a model connection in Label Studio takes it."""
+        if not self.auth:
+            return {}
+        return {
+            "auth_method": "BASIC_AUTH",
+            "basic_auth_user": self.auth[0],
+            "basic_auth_pass": self.auth[1],
+        }
+
+    def check(self) -> None:
+        if self._call("/health").get("model_class") != "E2L":
+            raise InputError(f"{self.url} is not an E2L backend. Give its address with --backend.")
+
+    def setup(self, project: Json, extra_params: object) -> str:
+        body = {
+            "project": str(ProjectKey.of(project)),
+            "schema": project["label_config"],
+            "extra_params": extra_params,
+        }
+        return str(self._call("/setup", body)["model_version"])
+
+    def start_training(self, project: Json) -> None:
+        self._call("/webhook", {"action": "START_TRAINING", "project": str(ProjectKey.of(project))})
+
+    def predict(self, project: Json, tasks: list[Json]) -> list[Any]:
+        return self._call("/predict", {"project": str(ProjectKey.of(project)), "tasks": tasks})[
+            "results"
+        ]
+
+    def statuses(self) -> list[Json]:
+        return self._call("/status")["projects"]
+
+    def status(self, project: Json) -> Json:
+        return next(each for each in self.statuses() if each["key"] == str(ProjectKey.of(project)))
+
+    def _call(self, path: str, body: object = None) -> Any:
+        try:
+            method = "POST" if body else "GET"
+            with requests.Session() as session:
+                session.mount(self.url, HTTPAdapter(max_retries=_WHILE_IT_STARTS))
+                response = session.request(
+                    method,
+                    self.url + path,
+                    json=body,
+                    auth=self.auth,
+                    timeout=_TIMEOUT,
+                    allow_redirects=False,
+                )
+            answer = response.json()
+        except requests.RequestException as error:
+            raise InputError(
+                f"No E2L backend answers at {self.url} ({type(error).__name__}). "
+                "Start it with `e2l-studio serve`, or give its address with --backend."
+            ) from None
+        if not response.ok:
+            raise InputError(f"The backend says: {answer.get('error')}")
+        return answer

@@ -1,0 +1,61 @@
+"""`e2l-studio demo`: everything running, with a synthetic project to review."""
+
+import secrets
+import signal
+from contextlib import ExitStack, suppress
+from importlib.resources import as_file, files
+from pathlib import Path
+
+import msgspec
+import typer
+
+from e2l.files.read import read_records
+from e2l.options import Options
+from ml_backend.commands import local
+from ml_backend.commands.client import Backend
+from ml_backend.commands.push import Pusher, default_title
+from ml_backend.studio.api import Studio
+
+_TITLE = "Synthetic E2L demo"
+
+
+def run(program: str, folder: Path, studio_port: int, port: int) -> None:
+    for stop in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        signal.signal(stop, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        login = _login(folder)
+        typer.echo("Starting Label Studio. The first time takes about a minute.")
+        url = stack.enter_context(
+            local.label_studio(program, folder / "studio", local.free_port(studio_port), login)
+        )
+        settings = {"LABEL_STUDIO_URL": url, "LABEL_STUDIO_API_KEY": login.token}
+        backend = stack.enter_context(
+            local.backend(folder / "backend", local.free_port(port), settings)
+        )
+        pusher = Pusher(Studio(url, login.token), Backend(backend), say=lambda step: None)
+        with as_file(files("ml_backend") / "example.csv") as path:
+            records = read_records(path)
+        by_record, by_cluster = (
+            pusher.push(records, view, default_title(_TITLE, view), {}, Options())["id"]
+            for view in ("record", "cluster")
+        )
+        typer.echo(
+            f"\nOpen {url}/projects/{by_cluster}/data and press Label All Tasks.\n"
+            f"The same records, one a task: {url}/projects/{by_record}/data\n"
+            f"  Email:    {login.user}\n  Password: {login.password}\n\nCtrl+C stops everything."
+        )
+        signal.pause()
+
+
+def _login(folder: Path) -> local.Login:
+    """Label Studio keeps the login that it was first started with."""
+    path = folder / "login-1.json"
+    if not path.exists():
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        path.write_bytes(
+            msgspec.json.encode(
+                local.Login("demo@example.com", secrets.token_hex(8), secrets.token_hex(20))
+            )
+        )
+    return msgspec.json.decode(path.read_bytes(), type=local.Login)

@@ -1,0 +1,163 @@
+"""Keeping a store equal to its project. The API is the source, and has the last word."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from filelock import FileLock
+
+from e2l.errors import InputError
+from ml_backend.storage.background import BackgroundJob
+from ml_backend.storage.database import DamageError
+from ml_backend.storage.store import Store
+from ml_backend.studio.api import Json, Studio, StudioError
+from ml_backend.studio.project_key import ProjectKey
+
+logger = logging.getLogger(__name__)
+
+_NEWEST = 30
+# A change is stamped a moment before it can be read.
+_OVERLAP = timedelta(seconds=3)
+
+
+@dataclass(frozen=True)
+class Submit:
+    """What a webhook tells of a submit."""
+
+    task_id: int | None = None
+    annotation: Json | None = None
+    """Only from a sender who may use the whole backend."""
+
+
+class Sync:
+    """Two lanes: a quick one for what was just submitted, and one for every change."""
+
+    def __init__(
+        self,
+        key: ProjectKey,
+        store: Store,
+        studio: Studio,
+        audit_interval: float,
+        pulled: Callable[[], None],
+    ) -> None:
+        self._key, self._store, self._studio = key, store, studio
+        self._audit_interval, self._pulled = audit_interval, pulled
+        self._newest, self.everything = (
+            BackgroundJob(self._pull_newest),
+            BackgroundJob(self._pull_everything),
+        )
+        self._submitted: deque[int | None] = deque(maxlen=_NEWEST)
+
+    def submitted(self, submit: Submit) -> None:
+        if not self._anticipate(submit):
+            self._store.cue()
+        self._submitted.append(submit.task_id)
+        self._newest.kick()
+
+    def _anticipate(self, submit: Submit) -> bool:
+        """Count the annotation until its pull, which takes a second if Label Studio is busy.
+
+        The task keeps its old stamp, so any pull replaces it. False if nothing was done.
+        """
+        if not (submit.task_id and (new := submit.annotation)):
+            return False
+        with suppress(InputError):
+            task = self._store.small_task(submit.task_id)
+            if not task or not self._store.state().is_read:
+                return False
+            known = task.get("annotations", [])
+            # A repeated or overtaken webhook tells nothing new.
+            if all(new["updated_at"] > each["updated_at"] for each in [task, *known]):
+                others = [each for each in known if each.get("id") != new.get("id")]
+                self._store.absorb([task | {"annotations": [*others, new]}])
+                return True
+        return False
+
+    @contextmanager
+    def _reporting(self, stamp: str) -> Iterator[float]:
+        """Keep a failure for the user to see, and note when the attempt started."""
+        started, before = time.time(), self._store.state().studio_problem
+        try:
+            yield started
+        except DamageError:
+            self.everything.kick()
+        except InputError as error:
+            self._store.update(studio_problem=str(error), **{stamp: started})
+            if str(error) != before:
+                logger.warning("Project %s: %s", self._key.id, error)
+        else:
+            self._store.update(**{stamp: started})
+            self._pulled()
+
+    def _pull_newest(self) -> None:
+        with self._reporting("pulled_at"):
+            complete, state = self._absorb_newest(), self._store.state()
+            if not complete or state.studio_problem or not state.is_read:
+                self.everything.kick()
+
+    def _absorb_newest(self) -> bool:
+        """One request. False if there may be more."""
+        cued = [self._submitted.popleft() for _ in range(len(self._submitted))]
+        if not (cursor := self._store.state().cursor):
+            return False
+        if None in cued or len(cued) == _NEWEST:
+            tasks = self._studio.newest_tasks(self._key.id, cursor, _NEWEST)
+        else:
+            task_ids = [*filter(None, set(cued))]
+            tasks = self._studio.chosen_tasks(self._key.id, task_ids) if task_ids else []
+        # This does not check whose the id is now, so it takes only tasks that we already have.
+        created = self._store.creation_times([task["id"] for task in tasks])
+        ours = [task for task in tasks if created.get(task["id"]) == task["created_at"]]
+        self._store.absorb(ours)
+        return len(ours) == len(tasks) < _NEWEST
+
+    def _pull_everything(self) -> None:
+        store, studio, key = self._store, self._studio, self._key
+        with self._reporting("checked_at") as started, FileLock(store.folder / "sync.lock"):
+            project, now = studio.project(key.id)
+            if ProjectKey.of(project) != key:
+                raise StudioError(
+                    f"Project {key.id} at {studio.url} is not the project that asks. "
+                    "LABEL_STUDIO_URL must be the address of the Label Studio that uses this "
+                    "backend."
+                )
+            store.update(config=project["label_config"].strip(), source=studio.url, pulling=True)
+            store.absorb(studio.first_task(key.id))
+            store.update(studio_problem="", checked_at=started)
+            if cursor := store.state().cursor:
+                self._pull_changed(cursor)
+            else:
+                self._pull_since("")
+                store.update(audited_at=started)
+            # Deleted tasks leave no trace, a slow write is stamped before the cursor, and a
+            # restored backup takes the stamps back.
+            state = store.state()
+            overdue = abs(started - state.audited_at) > self._audit_interval
+            if overdue or state.task_count != project["task_number"]:
+                self._pull_changed("")
+                store.update(audited_at=started)
+            store.read_again()
+            store.update(cursor=_stamp(now - _OVERLAP), pulling=False)
+
+    def _pull_changed(self, since: str) -> None:
+        """Compare stamps first: they are several times quicker to list than whole tasks."""
+        here = self._store.stamps()
+        pages = self._studio.task_pages(self._key.id, since, "id,updated_at")
+        there = {task["id"]: task["updated_at"] for page in pages for task in page}
+        if not since:
+            gone = [task_id for task_id, stamp in here.items() if there.get(task_id, "") < stamp]
+            self._store.absorb([], deleted=gone)
+        if missed := [stamp for task_id, stamp in there.items() if here.get(task_id) != stamp]:
+            self._pull_since(_stamp(datetime.fromisoformat(min(missed))))
+
+    def _pull_since(self, since: str) -> None:
+        for page in self._studio.task_pages(self._key.id, since):
+            self._store.absorb(page)
+
+
+def _stamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")

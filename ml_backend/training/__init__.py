@@ -1,0 +1,1 @@
+"""Training each project's model in other processes, and serving the newest."""

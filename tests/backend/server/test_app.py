@@ -1,0 +1,85 @@
+"""The protocol's edges, with no Label Studio behind the backend."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from e2l import InputError
+from ml_backend.commands import local
+from ml_backend.server import launch
+from ml_backend.server.app import create_app
+from ml_backend.server.service import Service
+from ml_backend.settings import BackendSettings
+from ml_backend.studio import label_config
+
+SETUP = {"project": "3.17", "schema": label_config.shipped()}
+
+
+@pytest.fixture
+def client_for(tmp_path, request):
+    def make(token="secret-token", url=None, auth=None):
+        service = Service(
+            BackendSettings(url or f"http://127.0.0.1:{local.free_port()}", token, tmp_path, auth)
+        )
+        request.addfinalizer(service.close)
+        return create_app(service).test_client()
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"token": ""}, "has no token"),
+        ({"token": "Token secret-token"}, "more than a token"),
+        ({}, "cannot reach Label Studio"),
+        ({"url": "localhost:8080"}, "must look like"),
+    ],
+)
+def test_the_status_line_explains_bad_settings(client_for, caplog, settings, message):
+    response = client_for(**settings).post("/setup", json=SETUP)
+    assert message in response.status
+    assert "secret-token" not in response.status + response.text + caplog.text
+
+
+def test_every_recorded_webhook_is_accepted_and_writes_nothing(client_for, tmp_path):
+    client = client_for(auth=("user", "password"))
+    bodies = [
+        json.loads(path.read_text()) for path in (Path(__file__).parents[1] / "payloads").iterdir()
+    ]
+    for body in [*bodies, {"action": "LABEL_LINK_CREATED"}]:
+        assert client.post("/webhook", json=body).status_code == 200
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "{",
+        "[]",
+        "[" * 100_000,
+        json.dumps(SETUP | {"project": "../x"}),
+        json.dumps(SETUP | {"schema": "<"}),
+    ],
+    ids=range(5),
+)
+def test_malformed_requests_get_a_reason(client_for, body):
+    response = client_for().post("/setup", data=body, content_type="application/json")
+    assert response.status_code == 400
+    assert response.json["error"]
+
+
+def test_who_may_ask(client_for, tmp_path):
+    guarded = client_for(auth=("user", "password"))
+    assert guarded.get("/health", auth=("user", "wrong")).status_code == 401
+    assert guarded.post("/predict", json={}).status_code == 401
+    assert (
+        guarded.get(
+            "/health", auth=("user", "password"), base_url="http://backend.test"
+        ).status_code
+        == 200
+    )
+    assert client_for().get("/health", base_url="http://backend.test").status_code == 403
+    with pytest.raises(InputError, match="needs a password"):
+        launch.serve(BackendSettings("", "", tmp_path), "0.0.0.0", 9090, 1)

@@ -1,0 +1,127 @@
+"""What holds for every prediction, in every view."""
+
+from functools import cache
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import e2l
+from benchmarks.synthetic_titles import titles
+from e2l import ner
+from ml_backend.commands.push import review_tasks
+from ml_backend.studio import label_config
+from ml_backend.studio.params import Params
+from ml_backend.views import predict, read_task
+from ml_backend.views.decisions import settle
+from ml_backend.views.layout import resolve
+
+PIECES = [
+    *("Aero", "X200", "x-200", "Kestrix", "KD-750", "drill", "64 gb", "(Live)", "feat.", "-", "|"),
+    *(
+        "🔥",
+        "👩‍🔬",
+        "İstanbul",
+        "Straße",
+        "ﬁn",
+        "e\u0301",
+        "東京大学",
+        "<b>",
+        "\r\n",
+        "\n",
+        "\t",
+        "\0",
+    ),
+]
+TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=7).map(" ".join)
+ROWS = st.lists(
+    st.tuples(TEXTS, st.sampled_from(["1", "2", "007", "a b"])), min_size=1, max_size=12
+)
+TEXT = '<Text name="t" value="Item: $text"/><Labels name="l" toName="t"><Label value="A"/></Labels>'
+CONFIGS = {
+    "record": label_config.shipped(),
+    "choices": f'<View>{TEXT}<Choices name="group" toName="t"><Choice value="1"/></Choices></View>',
+    "number": f'<View>{TEXT}<Number name="group" toName="t" min="2"/></View>',
+    "taxonomy": f'<View>{TEXT}<Taxonomy name="group" toName="t">'
+    '<Choice value="x"><Choice value="1"/></Choice></Taxonomy></View>',
+    "cluster": label_config.shipped("cluster_config.xml"),
+    "rules": label_config.shipped("music_config.xml"),
+    "tagger": label_config.for_spans(["Title", "Person"]),  # the tagger has a third label
+}
+every_view = pytest.mark.parametrize("view", CONFIGS)
+few = settings(max_examples=25)
+
+
+@cache
+def tagger():
+    return ner.train(titles(30), ner.Settings("light"))
+
+
+def tasks_of(view, rows):
+    if view == "cluster":
+        records = [e2l.Record(text, key, str(n)) for n, (text, key) in enumerate(rows)]
+        data = review_tasks(records, "cluster", e2l.Options())[1]
+    elif view in ("rules", "tagger"):
+        data = [{"text": text} for text, _ in rows]
+    else:
+        data = [{"text": text, "cluster_id": key} for text, key in rows]
+    return [{"id": number, "data": each} for number, each in enumerate(data)]
+
+
+def predictions(view, known, asked):
+    """By task id, from a model of the `known` tasks."""
+    layout = resolve(CONFIGS[view], Params(), list(asked[0]["data"]))
+    if layout.job == "naming":
+        model = e2l.train(settle([read_task(task, layout) for task in known]).records)
+    else:
+        model = tagger() if view == "tagger" else ner.Rules("music")
+    found = predict(model, asked, layout, lambda keys: {}, "")
+    return {task["id"]: each for task, each in zip(asked, found, strict=True)}
+
+
+def check_result(result, tags, data):
+    control, value = tags[result["from_name"]], result["value"]
+    assert (result["type"], result["to_name"]) == (control.kind, control.to_name)
+    options = [path[-1] for path in control.paths]
+    if control.kind == "labels":
+        source = tags[control.to_name].attributes["value"].replace("$text", data["text"])
+        assert 0 <= value["start"] < value["end"] <= len(source)
+        assert source[value["start"] : value["end"]] == value["text"]
+        assert len(value["labels"]) == 1
+        assert value["labels"][0] in options
+    elif control.kind == "choices":
+        assert set(value["choices"]) <= set(options)
+        assert len(value["choices"]) == 1 or control.attributes["choice"] == "multiple"
+    elif control.kind == "taxonomy":
+        assert set(map(tuple, value["taxonomy"])) <= set(control.paths)
+    elif control.kind == "number":
+        assert str(value["number"]) == data["cluster_id"] == "2"
+    else:
+        assert value["text"]
+        assert all(isinstance(text, str) and text for text in value["text"])
+
+
+@every_view
+@few
+@given(rows=ROWS, unseen=st.integers(0, 3))
+def test_predictions_fit_the_config_and_their_spans_slice_the_text(view, rows, unseen):
+    tasks = tasks_of(view, [("Kestrix KD-750 - 🔥 drill", "1"), *rows])
+    tags = {tag.name: tag for tag in label_config.parse(CONFIGS[view])}
+    found = predictions(view, tasks[: max(1, len(tasks) - unseen)], tasks)
+    assert found[0]["result"]
+    for task in tasks:
+        if prediction := found[task["id"]]:
+            assert 0 <= prediction["score"] <= 1
+            assert len({each["id"] for each in prediction["result"]}) == len(prediction["result"])
+            for result in prediction["result"]:
+                check_result(result, tags, task["data"])
+
+
+@pytest.mark.parametrize("view", ["record", "cluster", "rules", "tagger"])
+@few
+@given(rows=ROWS, unseen=st.integers(0, 3), rng=st.randoms(use_true_random=False))
+def test_the_order_of_tasks_changes_nothing(view, rows, unseen, rng):
+    tasks = tasks_of(view, rows)
+    known = tasks[: max(1, len(tasks) - unseen)]
+    shuffled = [rng.sample(each, len(each)) for each in (known, tasks)]
+    assert predictions(view, *shuffled) == predictions(view, known, tasks)

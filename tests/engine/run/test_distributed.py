@@ -1,0 +1,111 @@
+"""`e2l label --scheduler`, on a real scheduler with two worker processes."""
+
+import subprocess
+import sys
+import time
+
+import pyarrow as pa
+import pytest
+from pyarrow import parquet
+from typer.testing import CliRunner
+
+from benchmarks.dask_cluster import cluster
+from benchmarks.synthetic import generate
+from e2l.cli.main import app
+from e2l.run import distributed
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    with cluster(tmp_path_factory.mktemp("dask"), workers=2) as (client, _):
+        yield client.scheduler.address
+
+
+def label(*arguments):
+    return CliRunner().invoke(app, ["label", *map(str, arguments)], env={"COLUMNS": "200"})
+
+
+def partitioned(folder, rows, files):
+    """Each entity's records are scattered over the files."""
+    for number in range(files):
+        (folder / f"day={number:02}").mkdir(parents=True)
+        table = pa.Table.from_pylist(rows[number::files])
+        parquet.write_table(table, folder / f"day={number:02}" / "part.parquet")
+    return folder
+
+
+def test_the_result_is_the_local_one_although_a_worker_is_killed(tmp_path):
+    rows, names = generate("listings", 11_000, seed=5)
+    for row in rows[::300]:
+        row["entity_id"] = None
+    records = partitioned(tmp_path / "records", rows, 4)
+    confirmed = tmp_path / "names.csv"
+    confirmed.write_text(
+        "entity_id,name\n" + "".join(f"{key},{names[key].upper()}\n" for key in list(names)[::200])
+    )
+    common = records, "--names", confirmed, "--out"
+    assert label(*common, tmp_path / "local.json").exit_code == 0
+
+    with cluster(tmp_path, workers=2) as (client, workers):
+        command = [sys.executable, "-c", "from e2l.cli import app; app()", "label", *common]
+        command += [tmp_path / "dask.json", "--scheduler", client.scheduler.address]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+            while not held(client, "examine")["worker0"]:
+                assert run.poll() is None, run.stderr.read()
+                time.sleep(0.02)
+            shards = held(client, "shard")
+            workers[0].kill()
+            assert not (tmp_path / "dask.json").exists()
+            assert run.wait(timeout=300) == 0, run.stderr.read()
+        assert 0 < min(shards.values()) <= max(shards.values()) < 6, "one held all six shards"
+    assert (tmp_path / "dask.json").read_bytes() == (tmp_path / "local.json").read_bytes()
+
+
+def held(client, step):
+    """How many results of a step each worker holds."""
+    workers, keys = client.scheduler_info()["workers"], client.has_what()
+    return {
+        worker["name"]: sum(key.startswith(f"{step}-") for key in keys[address])
+        for address, worker in workers.items()
+    }
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_rows_are_numbered_and_ids_read_as_in_one_table(address, tmp_path, monkeypatch, kind):
+    monkeypatch.setattr(distributed, "PIECE_ROWS", 1)
+    rows = [{"title": f"Aero X{key}", "cluster": key} for key in ("7.0", "7.5", "7", "7.0", None)]
+    records = partitioned(tmp_path / "records", rows, 3)
+    local, remote = (tmp_path / f"{name}.{kind}" for name in ("local", "remote"))
+    summary = label(records, "--out", local).stderr
+    assert summary.startswith("Entities: 3, records: 5")
+    assert label(records, "--out", remote, "--scheduler", address).stderr == summary
+    assert remote.read_bytes() == local.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("ids", "arguments", "message"),
+    [
+        ("aba", ["--out", "out.json"], "2 records have the id 'a'"),
+        ("abc", ["--out", "out.json", "--entities", "9"], "No records have the entity ids 9"),
+        ("abc", ["--out", "out.json", "--classifier", "logistic"], "default classifier"),
+        ("abc", ["--out", "out.html"], "one of: .csv .parquet .json"),
+        ("abc", [], "give --out"),
+    ],
+)
+def test_what_cannot_run_is_explained(address, tmp_path, monkeypatch, ids, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(distributed, "PIECE_ROWS", 1)
+    rows = [{"id": key, "text": "Aero", "cluster_id": 1} for key in ids]
+    result = label(partitioned(tmp_path / "in", rows, 3), "--scheduler", address, *arguments)
+    assert (result.exit_code, list(tmp_path.glob("*out*"))) == (2, [])
+    assert message in result.stderr
+
+
+def test_a_scheduler_needs_parquet_and_must_answer(example_path, tmp_path, monkeypatch):
+    monkeypatch.setattr(distributed, "_PATIENCE", 1)
+    with cluster(tmp_path, workers=0) as (client, _):
+        options = "--out", tmp_path / "out.json", "--scheduler", client.scheduler.address
+        records = partitioned(tmp_path / "in", [{"text": "Aero", "cluster_id": 1}], 1)
+        assert "must be a .parquet file" in label(example_path, *options).stderr
+        assert "has no workers" in label(records, *options).stderr
+    assert "No Dask scheduler answers" in label(records, *options).stderr
