@@ -32,7 +32,8 @@ from e2l import Options, Record
 from ml_backend.commands.client import Backend
 from ml_backend.commands.push import CONFIGS, review_tasks
 from ml_backend.studio import label_config
-from ml_backend.studio.api import Json, Studio, StudioError
+from ml_backend.studio.api import Json, Studio
+from ml_backend.studio.transport import StudioError
 from tests.e2e.driver import StudioProject, as_submitted, eventually, values
 
 ANNOTATORS = 20

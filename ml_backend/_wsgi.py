@@ -2,7 +2,7 @@
 
 import typer
 
-from ml_backend.commands.main import serve
+from ml_backend.commands.serve import serve
 
 if __name__ == "__main__":
     typer.run(serve)

@@ -5,21 +5,41 @@ import signal
 from contextlib import ExitStack, suppress
 from importlib.resources import as_file, files
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-import msgspec
 import typer
 
-from e2l.files.read import read_records
-from e2l.options import Options
-from ml_backend.commands import local
-from ml_backend.commands.client import Backend
-from ml_backend.commands.push import Pusher, default_title
-from ml_backend.studio.api import Studio
+from e2l.cli.shared import plain_errors
+from ml_backend.commands.shared import Port
+
+if TYPE_CHECKING:
+    from ml_backend.commands.local import Login
+
 
 _TITLE = "Synthetic E2L demo"
 
 
-def run(program: str, folder: Path, studio_port: int, port: int) -> None:
+def demo(
+    label_studio: Annotated[str, typer.Option(help="The label-studio program.")] = "label-studio",
+    folder: Annotated[Path, typer.Option(help="Keeps the demo's data between runs.")] = Path(
+        ".demo"
+    ),
+    studio_port: Annotated[int, typer.Option(min=1, max=65535, help="Label Studio's port.")] = 8080,
+    port: Port = 9090,
+) -> None:
+    """Run Label Studio and the backend on loopback, with a synthetic project."""
+    with plain_errors():
+        _run(label_studio, folder, studio_port, port)
+
+
+def _run(program: str, folder: Path, studio_port: int, port: int) -> None:
+    from e2l.files.read import read_records
+    from e2l.options import Options
+    from ml_backend.commands import local
+    from ml_backend.commands.client import Backend
+    from ml_backend.commands.push import Pusher, default_title
+    from ml_backend.studio.api import Studio
+
     for stop in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
         signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
@@ -47,15 +67,19 @@ def run(program: str, folder: Path, studio_port: int, port: int) -> None:
         signal.pause()
 
 
-def _login(folder: Path) -> local.Login:
+def _login(folder: Path) -> "Login":
     """Label Studio keeps the login that it was first started with."""
+    import msgspec
+
+    from ml_backend.commands.local import Login
+
     path = folder / "login-1.json"
     if not path.exists():
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)
         path.write_bytes(
             msgspec.json.encode(
-                local.Login("demo@example.com", secrets.token_hex(8), secrets.token_hex(20))
+                Login("demo@example.com", secrets.token_hex(8), secrets.token_hex(20))
             )
         )
-    return msgspec.json.decode(path.read_bytes(), type=local.Login)
+    return msgspec.json.decode(path.read_bytes(), type=Login)

@@ -6,12 +6,10 @@ Every step looks at what is there already, so it can be run again at any point.
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
-
-import msgspec
 
 from e2l.api import train
 from e2l.errors import InputError
@@ -20,9 +18,8 @@ from e2l.ner.examples import Example, as_row
 from e2l.options import Options
 from e2l.records import Record
 from ml_backend.commands.client import Backend
-from ml_backend.settings import MOST_TASKS
 from ml_backend.studio import label_config
-from ml_backend.studio.api import Json, Studio
+from ml_backend.studio.api import Json, Studio, batches
 from ml_backend.studio.params import Params
 from ml_backend.views import predict
 from ml_backend.views.cluster_task import task_data
@@ -30,8 +27,6 @@ from ml_backend.views.decisions import lone_id
 from ml_backend.views.layout import resolve
 
 CONFIGS = {"cluster": "cluster_config.xml", "record": "label_config.xml"}
-# Few, large requests: after each, Label Studio counts the whole project again.
-_BYTES_A_REQUEST = 30_000_000
 _LONGEST_TITLE = 50
 
 
@@ -101,11 +96,9 @@ class Pusher:
             )
         missing = [data for key, data in new.items() if key not in imported]
         self.say(f"Importing {len(missing):,} tasks; {len(tasks):,} were there already.")
-        path = f"/api/projects/{project['id']}/import"
-        for batch in _batches([{"data": data} for data in missing]):
-            ids = self.studio.call("POST", path, batch, return_task_ids="true")["task_ids"]
-            tasks += [task | {"id": key} for key, task in zip(ids, batch, strict=True)]
-        return tasks
+        sent = [{"data": data} for data in missing]
+        ids = self.studio.import_tasks(project["id"], sent)
+        return tasks + [task | {"id": key} for key, task in zip(ids, sent, strict=True)]
 
     def refresh(self, project: Json, params: Json) -> None:
         """Give each unreviewed task a prediction from the present model."""
@@ -151,26 +144,19 @@ class Pusher:
             and version not in (each["model_version"] for each in task.get("predictions", ()))
         ]
         predictions = [
-            each for batch in _batches(stale) for each in self.backend.predict(project, batch)
+            each for batch in batches(stale) for each in self.backend.predict(project, batch)
         ]
         self._import(project, stale, predictions, version)
 
     def _import(
         self, project: Json, tasks: list[Json], predictions: list[Any], version: str
     ) -> None:
-        """Label Studio drops an invalid prediction without a word, so they are counted."""
         found = zip(tasks, predictions, strict=True)
         body = [
             each | {"task": task["id"], "model_version": version} for task, each in found if each
         ]
         self.say(f"Importing {len(body):,} predictions.")
-        path = f"/api/projects/{project['id']}/import/predictions"
-        created = sum(self.studio.call("POST", path, batch)["created"] for batch in _batches(body))
-        if created != len(body):
-            raise InputError(
-                f"Label Studio took only {created} of {len(body)} predictions. "
-                "Run `e2l-studio doctor`."
-            )
+        self.studio.import_predictions(project["id"], body)
 
 
 def default_title(stem: str, view: str) -> str:
@@ -215,15 +201,3 @@ def _identity(data: Json) -> str:
         else [data.get("record_id"), data.get("text")]
     )
     return json.dumps([data.get("cluster_id"), held])
-
-
-def _batches(items: list[Json]) -> Iterator[list[Json]]:
-    batch, size = [], 0
-    for item in items:
-        batch.append(item)
-        size += len(msgspec.json.encode(item))
-        if size > _BYTES_A_REQUEST or len(batch) == MOST_TASKS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

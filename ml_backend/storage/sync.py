@@ -14,8 +14,9 @@ from e2l.errors import InputError
 from ml_backend.storage.background import BackgroundJob
 from ml_backend.storage.database import DamageError
 from ml_backend.storage.store import Store
-from ml_backend.studio.api import Json, Studio, StudioError
+from ml_backend.studio.api import Json, Studio
 from ml_backend.studio.project_key import ProjectKey
+from ml_backend.studio.transport import StudioError
 
 logger = logging.getLogger(__name__)
 

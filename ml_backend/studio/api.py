@@ -1,54 +1,34 @@
-"""A client for Label Studio's API. The token goes to the configured address and nowhere else."""
+"""What we ask of Label Studio's API."""
 
 import json
-import re
+import time
 from collections.abc import Iterator
 from datetime import datetime
 from email.utils import parsedate_to_datetime
-from http import HTTPStatus
 from itertools import count
 from typing import Any
-from urllib.parse import urlsplit
 
-import requests
-from requests.adapters import HTTPAdapter, Retry
+import msgspec
 
 from e2l.errors import InputError
-from ml_backend.settings import webhook_key
+from ml_backend.settings import MOST_TASKS, webhook_key
+from ml_backend.studio.transport import StudioError, Transport
 
 Json = dict[str, Any]
 
 MODEL_TITLE = "E2L"
 _PAGE = 1000
-_RETRY = Retry(
-    2, read=1, backoff_factor=0.1, status_forcelist=(502, 503, 504), raise_on_status=False
-)
-_CONNECT_PATIENCE = 1.5
+# Few, large requests: after each, Label Studio counts the whole project again.
+_BYTES_A_REQUEST = 30_000_000
+_LONGEST_POLL_PAUSE = 5.0
 # `include` filters the keys of annotations too, and makes the listing three times faster.
 _TASK_KEYS = (
     "id,data,created_at,updated_at,annotations,"
-    "result,was_cancelled,ground_truth,parent_prediction,lead_time"
-)
-_WHERE_TOKENS_ARE = (
-    "Copy a token from Account & Settings in Label Studio into LABEL_STUDIO_API_KEY, and "
-    "restart the backend."
+    "result,was_cancelled,ground_truth,parent_prediction,lead_time,completed_by,updated_by"
 )
 
 
-class StudioError(InputError):
-    """Label Studio could not be asked. The message never holds a token."""
-
-
-class Studio:
-    def __init__(self, url: str, token: str, patience: float = 600.0) -> None:
-        """`patience` is the seconds to wait for an answer."""
-        self.url, self._token, self._patience = url, token, patience
-        self._access = ""
-
-    def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
-        response = self._authorised(method, path, body, query)
-        return self._parse(response) if response.content else None
-
+class Studio(Transport):
     def project(self, project_id: int) -> tuple[Json, datetime]:
         """The project, and the time on Label Studio's own clock."""
         response = self._authorised("GET", f"/api/projects/{project_id}/", None, {})
@@ -122,6 +102,57 @@ class Studio:
         found = self.call("GET", "/api/webhooks/", project=project_id)
         return [each for each in found if each["url"] == f"{backend_url}/webhook"]
 
+    def annotators(self, project_id: int) -> dict[int, str]:
+        """The e-mail address of each user who has annotated in the project."""
+        found = self.call("GET", f"/api/projects/{project_id}/annotators/")
+        return {user["id"]: user["email"] for user in found}
+
+    def import_tasks(self, project_id: int, tasks: list[Json]) -> list[int]:
+        """Takes `{"data": ...}` objects, and returns their ids in the same order."""
+        answers = self._import(project_id, "import", tasks, return_task_ids="true")
+        return [task_id for answer in answers for task_id in answer["task_ids"]]
+
+    def import_predictions(self, project_id: int, predictions: list[Json]) -> None:
+        """Label Studio drops an invalid prediction without a word, so they are counted."""
+        answers = self._import(project_id, "import/predictions", predictions)
+        created = sum(
+            each["created" if "created" in each else "prediction_count"] for each in answers
+        )
+        if created != len(predictions):
+            raise StudioError(
+                f"Label Studio took only {created:,} of {len(predictions):,} predictions. "
+                "Run `e2l-studio doctor`."
+            )
+
+    def _import(self, project_id: int, route: str, items: list[Json], **query: str) -> list[Json]:
+        """One batch after the other, because the order of import is the order of review."""
+        answers = []
+        for batch in batches(items):
+            answer = self.call("POST", f"/api/projects/{project_id}/{route}", batch, **query)
+            # Editions other than Community import in the background.
+            answers.append(
+                self._finished_import(project_id, answer["import"])
+                if "import" in answer
+                else answer
+            )
+        return answers
+
+    def _finished_import(self, project_id: int, import_id: int) -> Json:
+        deadline, pause = time.monotonic() + self._patience, 0.1
+        while time.monotonic() < deadline:
+            found: Json = self.call("GET", f"/api/projects/{project_id}/imports/{import_id}/")
+            if found["status"] == "completed":
+                return found
+            if found["status"] == "failed":
+                reason = found.get("error") or "see its log"
+                raise StudioError(f"Label Studio could not import the tasks: {reason:.600}")
+            time.sleep(pause)  # ever longer: each answer repeats all the tasks
+            pause = min(2 * pause, _LONGEST_POLL_PAUSE)
+        raise StudioError(
+            f"Label Studio has not finished the import after {self._patience:.0f} seconds. Check "
+            "that its workers run. Once the tasks show in the project, run the command again."
+        )
+
     def first_task(self, project_id: int) -> list[Json]:
         return self._tasks(project_id, [], "tasks:id", 1, _TASK_KEYS)
 
@@ -172,105 +203,18 @@ class Studio:
         )["tasks"]
         return tasks
 
-    def _authorised(self, method: str, path: str, body: object, query: Json) -> requests.Response:
-        self._check_settings()
-        personal = self._token.count(".") == 2  # a JWT, which only buys five-minute access tokens
-        if personal and not self._access:
-            self._refresh()
-        response = self._send(method, path, body, query, self._header(personal))
-        if personal and response.status_code == HTTPStatus.UNAUTHORIZED:
-            self._refresh()
-            response = self._send(method, path, body, query, self._header(personal))
-        return self._checked(response, path)
 
-    def _header(self, personal: bool) -> str:
-        return f"Bearer {self._access}" if personal else f"Token {self._token}"
-
-    def _refresh(self) -> None:
-        path = "/api/token/refresh/"
-        response = self._send("POST", path, {"refresh": self._token}, {}, None)
-        self._access = self._parse(self._checked(response, path))["access"]
-
-    def _check_settings(self) -> None:
-        if not re.fullmatch(r"https?://[^/@\s?#]+(/[^\s?#]*)?", self.url):
-            raise StudioError(
-                "LABEL_STUDIO_URL must look like http://localhost:8080, without a login."
-            )
-        if not self._token:
-            raise StudioError(
-                f"The backend has no token, so it cannot read the project. {_WHERE_TOKENS_ARE}"
-            )
-        if not re.fullmatch(r"[!-~]+", self._token):
-            raise StudioError(f"LABEL_STUDIO_API_KEY holds more than a token. {_WHERE_TOKENS_ARE}")
-
-    def _send(
-        self, method: str, path: str, body: object, query: Json, header: str | None
-    ) -> requests.Response:
-        try:
-            # A session each time: on a kept connection Label Studio holds every reply for 40 ms.
-            with requests.Session() as session:
-                session.mount(self.url, HTTPAdapter(max_retries=_RETRY))
-                return session.request(
-                    method,
-                    self.url + path,
-                    params=query,
-                    json=body,
-                    headers={"Authorization": header},
-                    auth=lambda request: request,  # or a .netrc entry would replace the token
-                    timeout=(_CONNECT_PATIENCE, self._patience),
-                    allow_redirects=False,
-                )
-        except requests.RequestException as error:
-            hint = " In a container, localhost is the container itself." * (
-                "localhost" in urlsplit(self.url).netloc
-            )
-            raise StudioError(
-                f"The backend cannot reach Label Studio at {self.url} ({type(error).__name__}). "
-                "Check that it runs, and that LABEL_STUDIO_URL is its address as the backend "
-                f"sees it.{hint}"
-            ) from None
-
-    def _checked(self, response: requests.Response, path: str) -> requests.Response:
-        status, complaint = response.status_code, "" if response.ok else response.text
-        if "reserved network address" in complaint:
-            raise StudioError(
-                "Label Studio's guards refuse the backend's local address. Start it with "
-                "USE_DEFAULT_BANNED_SUBNETS=false and, in USER_ADDITIONAL_BANNED_SUBNETS, "
-                "the ranges to keep banned; "
-                "or with both ML_BLOCK_LOCAL_IP=false and SSRF_PROTECTION_ENABLED=false."
-            )
-        if "health check failed" in complaint:
-            raise StudioError(
-                "Label Studio cannot reach the backend. Give --backend the address that "
-                "Label Studio "
-                "sees it at: in a container, localhost is the container itself."
-            )
-        if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-            raise StudioError(
-                f"Label Studio refused the backend's token ({status}). "
-                "It may be mistyped, revoked, of "
-                "another organisation, or a legacy token while those are switched off. "
-                f"{_WHERE_TOKENS_ARE}"
-            )
-        if status == HTTPStatus.NOT_FOUND or response.is_redirect:
-            raise StudioError(
-                f"{self.url} has no {path} ({status}). Check that LABEL_STUDIO_URL is the "
-                "address of the "
-                "Label Studio that holds this project, with the right http or https and no "
-                "page after it."
-            )
-        if not response.ok:
-            detail = complaint[:600].replace(self._token, "...") if status < 500 else "see its log"
-            raise StudioError(f"Label Studio answered {path} with error {status}: {detail}")
-        return response
-
-    def _parse(self, response: requests.Response) -> Any:
-        try:
-            return response.json()
-        except ValueError:
-            raise StudioError(
-                f"{self.url} does not answer like Label Studio. Check LABEL_STUDIO_URL."
-            ) from None
+def batches(items: list[Json]) -> Iterator[list[Json]]:
+    """As many at a time as one request, to Label Studio or to the backend, should hold."""
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += len(msgspec.json.encode(item))
+        if size > _BYTES_A_REQUEST or len(batch) == MOST_TASKS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _since(moment: str) -> Json:

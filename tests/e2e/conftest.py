@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from typer.testing import CliRunner
 
 from ml_backend.commands import local
+from ml_backend.commands.main import app
 from ml_backend.studio import label_config
 from ml_backend.studio.api import Studio
 from tests.e2e.driver import LOGIN, StudioProject
@@ -63,6 +65,23 @@ def new_project(studio, backend, example):
         return project
 
     return make
+
+
+@pytest.fixture
+def command(environment, backend):
+    def run(*arguments, status=0, **settings):
+        result = CliRunner().invoke(
+            app, list(map(str, arguments)), env=environment | {"ML_BACKEND_URL": backend} | settings
+        )
+        assert result.exit_code == status, result.output or result.exception
+        return result.output
+
+    return run
+
+
+@pytest.fixture
+def file(example_path, tmp_path):
+    return shutil.copy(example_path, tmp_path / f"{tmp_path.name}.csv")
 
 
 @pytest.fixture(scope="session")

@@ -51,9 +51,7 @@ class StudioProject:
         return project
 
     def add(self, tasks):
-        return self.studio.call(
-            "POST", f"/api/projects/{self.id}/import", tasks, return_task_ids="true"
-        )["task_ids"]
+        return self.studio.import_tasks(self.id, tasks)
 
     def connect(self, url, **settings):
         self.backend, self.params = url, settings.get("extra_params")

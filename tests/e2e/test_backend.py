@@ -2,7 +2,7 @@ import pytest
 import requests
 
 from ml_backend.commands import local
-from ml_backend.studio.api import StudioError
+from ml_backend.studio.transport import StudioError
 from tests.e2e.driver import LOGIN, eventually, values
 
 

@@ -2,38 +2,17 @@
 
 import csv
 import re
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import pairwise
 
-import pytest
 import requests
 from playwright.sync_api import expect
-from typer.testing import CliRunner
 
 from ml_backend.commands import local
-from ml_backend.commands.main import app
 from ml_backend.studio.api import Studio
 from tests.e2e.driver import LOGIN, StudioProject, eventually
 from tests.e2e.screen import boxes, label_all, mark_line, on_task, retype, submit
-
-
-@pytest.fixture
-def command(environment, backend):
-    def run(*arguments, status=0, **settings):
-        result = CliRunner().invoke(
-            app, list(map(str, arguments)), env=environment | {"ML_BACKEND_URL": backend} | settings
-        )
-        assert result.exit_code == status, result.output or result.exception
-        return result.output
-
-    return run
-
-
-@pytest.fixture
-def file(example_path, tmp_path):
-    return shutil.copy(example_path, tmp_path / f"{tmp_path.name}.csv")
 
 
 def pushed(command, *arguments):
