@@ -72,7 +72,7 @@ def planted_strays(clusters: Clusters, near: dict[str, str], rng: random.Random)
     corpus, records, ids = sets.prepare(
         [replace(r, entity_id=key) for r, key in moves if key not in gone]
     )
-    found = strays.options(Index.of(corpus), corpus.bags, corpus.entity, corpus.entity)
+    found = strays.choices(Index.of(corpus), corpus.bags, corpus.entity, corpus.entity)
     right = (
         np.array(ids)[found.entity] == np.array([home[r.record_id] for r in records])[found.record]
     )

@@ -17,10 +17,10 @@ import numpy as np
 from benchmarks import sets, synthetic
 from e2l import Options, Record, naming
 from e2l.explain import evidence
-from e2l.naming import candidates, convention, habits
-from e2l.naming.clues import Clues, gather
+from e2l.naming import candidates, convention, term_usage
 from e2l.naming.runs import Runs
 from e2l.naming.weights import ARRANGEMENT, RUN_SLOTS, WORD_SLOTS, Weights
+from e2l.naming.word_facts import WordFacts, gather
 
 # Names that people made count most, synthetic ones least.
 IMPORTANCE = {
@@ -35,7 +35,7 @@ LARGE, SMALL = 200, 80
 # Projects of a few clusters have no statistics to speak of, and are what people try first.
 TINY_PROJECTS, TINY_IMPORTANCE = 25, 0.3
 VARIANCE = 0.7
-Project = tuple[Clues, list[Runs], dict[int, str], float]
+Project = tuple[WordFacts, list[Runs], dict[int, str], float]
 
 
 def projects(folder: Path, name: str) -> Iterator[Project]:
@@ -59,16 +59,16 @@ def project(records: list[Record], gold: dict[str, str], importance: float) -> P
     corpus, _, ids = sets.prepare(records)
     names = {number: gold[key] for number, key in enumerate(ids) if key in gold}
     votes = np.zeros(len(corpus.cells))
-    corpus = corpus.within(habits.tally(corpus))
+    corpus = corpus.within(term_usage.tally(corpus))
     relevance = evidence.gather(corpus, records, Options()).of_cell
-    corpus = corpus.within({**corpus.totals, **habits.tally_explained(corpus, relevance)})
-    clues = gather(corpus, relevance, votes)
-    return clues, list(candidates.find_runs(clues, np.array(list(names)))), names, importance
+    corpus = corpus.within({**corpus.totals, **term_usage.tally_explained(corpus, relevance)})
+    facts = gather(corpus, relevance, votes)
+    return facts, list(candidates.find_runs(facts, np.array(list(names)))), names, importance
 
 
-def starting_point(clues: Clues, runs: Runs) -> dict[str, dict[str, float]]:
+def starting_point(facts: WordFacts, runs: Runs) -> dict[str, dict[str, float]]:
     """A plain formula: shared, relevant words that start and end cleanly."""
-    start = {slot: dict.fromkeys(clues.word_features, 0.0) for slot in WORD_SLOTS}
+    start = {slot: dict.fromkeys(facts.word_features, 0.0) for slot in WORD_SLOTS}
     start |= {slot: dict.fromkeys(runs.feature_names, 0.0) for slot in RUN_SLOTS}
     start["arrangement"] = dict.fromkeys(ARRANGEMENT, 0.0)
     start["any"].update(word=-0.5, support_squared=2, relevance=1)
@@ -79,15 +79,15 @@ def starting_point(clues: Clues, runs: Runs) -> dict[str, dict[str, float]]:
 
 def main(folder: Path, left_out: list[str]) -> None:
     data = [each for name in IMPORTANCE if name not in left_out for each in projects(folder, name)]
-    clues, batches, _, _ = data[0]
-    named = starting_point(clues, batches[0])
+    facts, batches, _, _ = data[0]
+    named = starting_point(facts, batches[0])
     prior = Weights.of(named, kinds=0).vector
     for _ in range(3):
         examples, importance = [], []
-        for clues, batches, names, weight in data:
+        for facts, batches, names, weight in data:
             for runs in batches:
                 found = convention.examples(
-                    clues, runs, names, Weights.of(named, clues.corpus.term_count)
+                    facts, runs, names, Weights.of(named, facts.corpus.term_count)
                 )
                 examples.append(replace(found, features=found.features[:, : len(prior)]))
                 importance.append(weight)

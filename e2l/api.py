@@ -8,7 +8,7 @@ from e2l.options import Options
 from e2l.records import checked
 from e2l.results import Labelling
 from e2l.run import pipeline
-from e2l.run.pipeline import Job, keep
+from e2l.run.pipeline import Request, keep
 from e2l.run.steps import Progress, quiet
 
 
@@ -29,7 +29,7 @@ def train(
     """
     rows = checked(from_any(records, Columns.of(text_column, cluster_column, id_column)))
     options = options or Options()
-    with pipeline.locally(rows, Job(names or {}, options, progress, keep)) as run:
+    with pipeline.locally(rows, Request(names or {}, options, progress, keep)) as run:
         labelling, reader = Labelling.joined(list(run.results())), run.reader.result()
     digests = {str(row.record_id): text_digest(row.text) for row in rows}
     return Model(labelling, options, digests, reader)

@@ -1,4 +1,4 @@
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -63,8 +63,8 @@ class Options:
             ),
             *_unknown("explainer", self.explainer, registry.EXPLAINERS),
             *_unknown("composer", self.composer, registry.COMPOSERS),
-            *_unknown("kind of tokens", self.tokens, ["words", "chunks"]),
-            *_unknown("way to group records", self.group_by, ["given", "predicted"]),
+            *_unknown("kind of tokens", self.tokens, registry.TOKENS),
+            *_unknown("way to group records", self.group_by, registry.GROUPINGS),
         ]
         if self.k < 1:
             faults.append(f"k must be at least 1, not {self.k}.")
@@ -101,9 +101,28 @@ class Options:
 
     @property
     def fast(self) -> Self:
-        """The same options, with the parts that need no download and take no time."""
-        names = "classifier", "explainer", "tokens", "group_by", "sample_records", "sample_tokens"
-        return replace(self, **{name: getattr(Options, name) for name in names})
+        """The same options, with the default in place of each part that cannot be sharded.
+
+        A vote of several classifiers and the paper's sampling also need all records at once.
+        """
+
+        def kept(table: Mapping[str, registry.Entry], name: str, default: str) -> str:
+            return name if name in table and table[name].can_shard else default
+
+        return replace(
+            self,
+            classifier=kept(registry.CLASSIFIERS, self.classifier, Options.classifier),
+            explainer=kept(registry.EXPLAINERS, self.explainer, Options.explainer),
+            composer=kept(registry.COMPOSERS, self.composer, Options.composer),
+            tokens=kept(registry.TOKENS, self.tokens, Options.tokens),
+            group_by=kept(registry.GROUPINGS, self.group_by, Options.group_by),
+            sample_records=False,
+            sample_tokens=False,
+        )
+
+    @property
+    def can_shard(self) -> bool:
+        return self == self.fast
 
 
 def preset_values(name: str) -> dict[str, Any]:

@@ -1,34 +1,49 @@
 """The interchangeable parts by name. Each is imported on first use, with its libraries."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Any
 
 from e2l.errors import InputError
 
+
+@dataclass(frozen=True)
+class Entry:
+    path: str = ""
+    """Of its class or function, if it has one."""
+    can_shard: bool = False
+    """Whether it gives the same result on each shard alone. Such a part is also fast."""
+
+
 CLASSIFIERS = {
-    "bayes": "e2l.explain.classifiers.bayes:Bayes",
-    "logistic": "e2l.explain.classifiers.logistic:Logistic",
-    "pairwise": "e2l.explain.classifiers.pairwise:Pairwise",
-    "bert": "e2l.explain.classifiers.bert:Bert",
-    "glove": "e2l.explain.classifiers.glove:Glove",
+    "bayes": Entry("e2l.explain.classifiers.bayes:Bayes", can_shard=True),
+    "logistic": Entry("e2l.explain.classifiers.logistic:Logistic"),
+    "pairwise": Entry("e2l.explain.classifiers.pairwise:Pairwise"),
+    "bert": Entry("e2l.explain.classifiers.bert:Bert"),
+    "glove": Entry("e2l.explain.classifiers.glove:Glove"),
 }
 EXPLAINERS = {
-    "lime": "e2l.explain.explainers.lime:explain",
-    "lime-reference": "e2l.explain.explainers.reference:explain",
-    "shap": "e2l.explain.explainers.shap:explain",
-    "anchors": "e2l.explain.explainers.anchors:explain",
+    "lime": Entry("e2l.explain.explainers.lime:explain", can_shard=True),
+    "lime-reference": Entry("e2l.explain.explainers.reference:explain"),
+    "shap": Entry("e2l.explain.explainers.shap:explain"),
+    "anchors": Entry("e2l.explain.explainers.anchors:explain"),
 }
-COMPOSERS = {"runs": "e2l.naming:compose_from_runs", "top-k": "e2l.naming:compose_top_k"}
+TOKENS = {"words": Entry(can_shard=True), "chunks": Entry()}
+GROUPINGS = {"given": Entry(can_shard=True), "predicted": Entry()}
+COMPOSERS = {
+    "runs": Entry("e2l.naming:compose_from_runs", can_shard=True),
+    "top-k": Entry("e2l.naming:compose_top_k", can_shard=True),
+}
 BASELINES = {
-    "tfidf": "e2l.evaluation.baselines.tfidf:rank",
-    "bart": "e2l.evaluation.baselines.bart:rank",
+    "tfidf": Entry("e2l.evaluation.baselines.tfidf:rank"),
+    "bart": Entry("e2l.evaluation.baselines.bart:rank"),
 }
 TAGGERS = {
-    **dict.fromkeys(("light", "encoder", "large"), "e2l.ner.crf:Crf"),
-    "transformer": "e2l.ner.transformer:Transformer",
-    "spacy": "e2l.ner.transfer:Transfer",
+    **dict.fromkeys(("light", "encoder", "large"), Entry("e2l.ner.crf:Crf")),
+    "transformer": Entry("e2l.ner.transformer:Transformer"),
+    "spacy": Entry("e2l.ner.transfer:Transfer"),
 }
 
 _PACKAGES = {
@@ -40,11 +55,11 @@ _PACKAGES = {
 }
 
 
-def load(table: Mapping[str, str], name: str) -> Any:
+def load(table: Mapping[str, Entry], name: str) -> Any:
     if name not in table:
         raise InputError(f"There is no {name!r}. Use one of: {', '.join(table)}.")
     require(name)
-    return resolve_name(table[name])
+    return resolve_name(table[name].path)
 
 
 def require(name: str) -> None:

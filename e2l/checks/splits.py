@@ -33,25 +33,27 @@ class Pairs:
 
 
 @dataclass(frozen=True)
-class Kinship:
+class Twins:
+    """The pairs of entities that seem to be one, each listed both ways round."""
+
     entity: Ints
     """Sorted, and repeated for each of its twins."""
     twin: Ints
-    family: Ints
+    twin_group: Ints
     """Entities with the same number seem to be one. It ends in a number that no entity has."""
 
     @classmethod
-    def of(cls, shards: Sequence[Pairs], entity_count: int) -> "Kinship":
+    def of(cls, shards: Sequence[Pairs], entity_count: int) -> "Twins":
         pairs = groups.concatenate(shards)
         once = Distinct.of(pairs.first, pairs.second).example
         first, second = pairs.first[once], pairs.second[once]
         ahead = lead(first, second, pairs.cosine[once], entity_count)
         same = pairs.log_odds[once] + weights("splits")["lead"] * ahead > 0
         first, second = first[same], second[same]
-        family = np.arange(entity_count + 1)
-        np.minimum.at(family, second, first)
+        twin_group = np.arange(entity_count + 1)
+        np.minimum.at(twin_group, second, first)
         both_ways = np.sort([groups.pair(first, second), groups.pair(second, first)], axis=None)
-        return cls(*groups.unpair(both_ways), family)
+        return cls(*groups.unpair(both_ways), twin_group)
 
 
 def neighbours(index: Index, entities: Ints) -> tuple[Ints, Ints, Features]:

@@ -22,7 +22,7 @@ _BETTER_FIT = 0.03
 
 
 @dataclass(frozen=True)
-class Options:
+class Choices:
     """The entities that each record might belong to."""
 
     record: Ints
@@ -39,7 +39,7 @@ class Placement:
 
 def place(index: Index, bags: Bags, entity: Ints, given: Ints) -> Placement:
     """`entity` is where the index counted each record. Its `given` entity is never a rival."""
-    found = options(index, bags, entity, given)
+    found = choices(index, bags, entity, given)
     count = len(entity)
     own = found.entity == entity[found.record]
     odds = np.exp(log_odds("strays", found.features))  # against belonging nowhere
@@ -56,7 +56,7 @@ def place(index: Index, bags: Bags, entity: Ints, given: Ints) -> Placement:
     return Placement(stray_score, np.where(better, np.append(found.entity, 0)[best], NO_ENTITY))
 
 
-def options(index: Index, bags: Bags, entity: Ints, given: Ints) -> Options:
+def choices(index: Index, bags: Bags, entity: Ints, given: Ints) -> Choices:
     known = bags.term < len(index.rarity)
     term = np.where(known, bags.term, -1)
     rarity, profiles = groups.take(index.rarity, term, 1), index.profiles
@@ -124,4 +124,4 @@ def options(index: Index, bags: Bags, entity: Ints, given: Ints) -> Options:
         fit, "bias", "cosine", "log_unseen", "coverage", "best_precision"
     )
     features = fit | {f"own_{name}": values * own for name, values in fit.items()}
-    return Options(record, candidate, features)
+    return Choices(record, candidate, features)

@@ -54,15 +54,15 @@ class Batch:
     def _run(
         self, finish: Callable[[Labelling, Shard], Any]
     ) -> AbstractContextManager[pipeline.Run[Any]]:
-        job = pipeline.Job(self.names, self.options, self.progress, finish)
+        request = pipeline.Request(self.names, self.options, self.progress, finish)
         if self.scheduler:
             registry.require("--scheduler")
             from e2l.run import distributed
 
-            return distributed.run(self.scheduler, self.path, self.columns, job)
+            return distributed.run(self.scheduler, self.path, self.columns, request)
         with paused_collector():
             rows = checked(from_table(read_table(self.path, self.columns.cluster), self.columns))
-        return pipeline.locally(rows, job)
+        return pipeline.locally(rows, request)
 
     def _require_streaming(self, kind: Format | None) -> None:
         if self.scheduler and not (kind and kind.streams):

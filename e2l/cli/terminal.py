@@ -37,7 +37,7 @@ def table(labelling: Labelling) -> Table:
             "confirmed" if entity.confirmed else f"{entity.confidence:.2f}",
             _plain("\n".join(entity.alternatives), "dim"),
             _plain("\n".join(_findings(entity)), "yellow")
-            or Text("too small to judge" * (entity.merge_score is None), "dim"),
+            or Text("too small to judge" if entity.merge_score is None else "", "dim"),
         )
     if len(entities) > _MOST_ROWS:
         drawn.caption = f"{len(entities) - _MOST_ROWS:,} more entities: use --out FILE to get all."

@@ -1,7 +1,6 @@
 """Tokenised records, their clusters, and the counts that every later stage reads."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,7 +9,7 @@ import numpy as np
 from e2l.arrays import groups
 from e2l.arrays.groups import Bools, Distinct, Floats, Ints, compact
 from e2l.arrays.tallies import Tallies, Tally
-from e2l.text.lexicon import learn_tokens
+from e2l.text.project_terms import learn_tokens
 from e2l.text.terms import Terms
 from e2l.text.tokens import Tokens
 
@@ -24,7 +23,9 @@ class Bags:
     record: Ints
     term: Ints
     of_token: Ints
+    """For each token, its entry."""
     first_token: Ints
+    """For each entry, the first token that has its term."""
 
     @classmethod
     def of(cls, tokens: Tokens) -> "Bags":
@@ -40,6 +41,7 @@ class Cells:
     entity: Ints
     term: Ints
     count: Ints
+    """How many of the entity's records hold the term: at least 1."""
     support: Floats
     """The share of the entity's records that hold the term."""
     of_entry: Ints
@@ -55,7 +57,13 @@ class Cells:
 
 @dataclass
 class Corpus:
-    """Whole entities: a project's, or some of them. Terms and entities are numbered from 0."""
+    """Whole entities: a project's, or some of them.
+
+    Its arrays are indexed by one of six things, each numbered from 0: records (`texts`), tokens,
+    bag entries, cells, terms and entities. A name such as `cell_of_token` holds, for each token,
+    the number of its cell. -1 stands for none, so `np.append(by_cell, 0)[cell_of_token]` gives 0
+    to the tokens outside the clusters. Tokens and bag entries are sorted by record.
+    """
 
     texts: Sequence[str]
     tokens: Tokens
@@ -69,8 +77,8 @@ class Corpus:
     def build(
         cls, texts: Sequence[str], entity: Ints, entity_count: int, language: str
     ) -> "Corpus":
-        tokens, lexicon = learn_tokens(texts, language)
-        return cls.whole(texts, tokens, lexicon.terms, entity, entity_count)
+        tokens, project_terms = learn_tokens(texts, language)
+        return cls.whole(texts, tokens, project_terms.terms, entity, entity_count)
 
     @classmethod
     def whole(
@@ -100,9 +108,15 @@ class Corpus:
         return replace(self, entity=entity, entity_count=entity_count)
 
     def within(self, totals: Tallies) -> "Corpus":
-        """The same corpus, as a part of the project that has these totals."""
-        placed = copy(self)
+        """The same corpus, as a part of the project that has these totals.
+
+        It shares the counts that no other shard can change, and works out the others anew.
+        """
+        placed = replace(self)
         placed.totals = totals
+        placed.sizes, placed.distinct_sizes = self.sizes, self.distinct_sizes
+        placed.copies, placed._spelling = self.copies, self._spelling
+        placed.cells, placed.cell_of_token = self.cells, self.cell_of_token
         return placed
 
     @cached_property

@@ -66,8 +66,10 @@ class Index:
     """The counts that records are compared with; unlike the corpus, it is kept with a model."""
 
     cell_key: Ints
+    """For each cell, `groups.pair(entity, term)`. Sorted and distinct."""
     cell_count: Ints
     sizes: Ints
+    """For each entity, its number of records."""
     records_with_term: Floats
     rarity: Floats
     """Each term's inverse frequency among the entities, from 0 to 1."""
@@ -178,7 +180,7 @@ class Index:
         for start in range(0, len(own), _BATCH):
             found = (queries[start : start + _BATCH] @ postings).tocoo()
             asker, entity = found.row.astype(np.int64), entity_of_column[found.col]
-            score = found.data * (entity != own[start:][asker])
+            score = np.where(entity == own[start:][asker], 0, found.data)
             close = np.flatnonzero(score > groups.maximum(asker, score, _BATCH)[asker] / 3)
             best = close[groups.top(asker[close], score[close], count)]
             rows.append(asker[best] + start)

@@ -10,12 +10,12 @@ from e2l.arrays import groups
 from e2l.arrays.groups import Floats, Ints
 from e2l.corpus import Corpus
 from e2l.naming import candidates, convention, selection, spelling
-from e2l.naming.clues import Clues, gather
-from e2l.naming.selection import Bids, Claims
+from e2l.naming.selection import Favourites, NameOwners
 from e2l.naming.weights import Weights, default_weights
+from e2l.naming.word_facts import WordFacts, gather
 from e2l.options import Options
 from e2l.results import Term
-from e2l.text.lexicon import Lexicon
+from e2l.text.project_terms import ProjectTerms
 from e2l.text.words import fold
 
 
@@ -43,19 +43,21 @@ class Convention:
     style: spelling.Style | None = None
 
     @classmethod
-    def default(cls, lexicon: Lexicon) -> "Convention":
-        return cls(Weights.of(default_weights(), int(lexicon.terms.kind.max(initial=0)) + 1))
+    def default(cls, project_terms: ProjectTerms) -> "Convention":
+        return cls(Weights.of(default_weights(), int(project_terms.terms.kind.max(initial=0)) + 1))
 
     @classmethod
-    def learn(cls, clues: Clues, names: Mapping[int, str], lexicon: Lexicon) -> "Convention":
+    def learn(
+        cls, facts: WordFacts, names: Mapping[int, str], project_terms: ProjectTerms
+    ) -> "Convention":
         return cls(
-            convention.learn(clues, names, cls.default(lexicon).weights),
-            spelling.learn_style(clues.corpus, lexicon.vocabulary, names),
+            convention.learn(facts, names, cls.default(project_terms).weights),
+            spelling.learn_style(facts.corpus, project_terms.vocabulary, names),
         )
 
 
 @dataclass(frozen=True)
-class Brief:
+class ComposerInput:
     """What a composer works from. `relevance` and `votes` have a value for each cell."""
 
     corpus: Corpus
@@ -63,7 +65,7 @@ class Brief:
     votes: Floats
     terms: Callable[[], Sequence[Sequence[Term]]]
     convention: Convention
-    family: Ints
+    twin_group: Ints
     """Entities with the same number may be one entity, so they may share a name."""
     options: Options
 
@@ -72,36 +74,36 @@ class Brief:
 class Draft:
     """A composer's names, which may depend on those that entities in other shards want."""
 
-    bids: Bids
-    settle: Callable[[Corpus, Claims], dict[int, Name]]
+    favourites: Favourites
+    settle: Callable[[Corpus, NameOwners], dict[int, Name]]
 
 
-def compose_from_runs(brief: Brief) -> Draft:
+def compose_from_runs(given: ComposerInput) -> Draft:
     """Runs of words from the records, in the convention of the confirmed names."""
-    clues, weights = gather(brief.corpus, brief.relevance, brief.votes), brief.convention.weights
-    words = candidates.word_scores(clues, weights)
+    facts, weights = gather(given.corpus, given.relevance, given.votes), given.convention.weights
+    words = candidates.word_scores(facts, weights)
     lists = [
-        selection.shortlist(clues, candidates.propose(clues, runs, weights, words))
-        for runs in candidates.find_runs(clues, np.arange(brief.corpus.entity_count))
+        selection.shortlist(facts, candidates.propose(facts, runs, weights, words))
+        for runs in candidates.find_runs(facts, np.arange(given.corpus.entity_count))
     ]
     if not lists:
         return _settled({})
-    shortlist, style = groups.concatenate(lists), brief.convention.style
+    shortlist, style = groups.concatenate(lists), given.convention.style
     return Draft(
-        Bids.of(shortlist, brief.family),
-        partial(_write, shortlist, brief.family, style, brief.options.alternatives),
+        Favourites.of(shortlist, given.twin_group),
+        partial(_write, shortlist, given.twin_group, style, given.options.alternatives),
     )
 
 
 def _write(
     shortlist: selection.Shortlist,
-    family: Ints,
+    twin_group: Ints,
     style: spelling.Style | None,
     alternatives: int,
     corpus: Corpus,
-    claims: Claims,
+    owners: NameOwners,
 ) -> dict[int, Name]:
-    chosen, chance = selection.choose(shortlist, family, claims, alternatives)
+    chosen, chance = selection.choose(shortlist, twin_group, owners, alternatives)
     texts = spelling.write(corpus, chosen.leading, style)
     added = np.flatnonzero(chosen.trailing[:, 0] >= 0)
     for row, text in zip(added, spelling.write(corpus, chosen.trailing[added], style), strict=True):
@@ -118,13 +120,13 @@ def _write(
 
 def _settled(names: dict[int, Name]) -> Draft:
     nobody = np.zeros(0, dtype=np.int64)
-    return Draft(Bids(nobody, np.zeros(0), nobody), lambda corpus, claims: names)
+    return Draft(Favourites(nobody, np.zeros(0), nobody), lambda corpus, owners: names)
 
 
-def compose_top_k(brief: Brief) -> Draft:
+def compose_top_k(given: ComposerInput) -> Draft:
     """The paper's label: the k most relevant terms. Its confidence is their share of all listed."""
-    k, alternatives, names = brief.options.k, brief.options.alternatives, {}
-    for entity, terms in enumerate(brief.terms()):
+    k, alternatives, names = given.options.k, given.options.alternatives, {}
+    for entity, terms in enumerate(given.terms()):
         if terms:
             lengths = (
                 k,

@@ -1,16 +1,16 @@
 """Candidate names: a run of words alone, or with an addition from elsewhere in the records."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
 from e2l.arrays import groups
 from e2l.arrays.groups import Distinct, Floats, Ints
 from e2l.naming import runs as run_finder
-from e2l.naming.clues import Clues
 from e2l.naming.runs import Runs
 from e2l.naming.weights import WORD_SLOTS, Weights
+from e2l.naming.word_facts import WordFacts
 from e2l.text.terms import HASH_PRIME
 
 _MOST_RECORDS = 60
@@ -30,17 +30,19 @@ class Candidates:
     runs: Runs
     entity: Ints
     head: Ints
+    """An index into `runs`, as `addition` is."""
     addition: Ints
     """-1 for none."""
     arrangement: Floats
+    """candidates x the features in `weights.ARRANGEMENT`."""
     hash: Ints
     score: Floats
 
     @classmethod
     def joined(cls, lists: Sequence["Candidates"]) -> "Candidates":
         """Of the same runs, one list after the other."""
-        names = [field.name for field in fields(cls)[1:]]
-        return cls(lists[0].runs, *(np.concatenate([getattr(e, n) for e in lists]) for n in names))
+        rows = [(e.entity, e.head, e.addition, e.arrangement, e.hash, e.score) for e in lists]
+        return cls(lists[0].runs, *map(np.concatenate, zip(*rows, strict=True)))
 
     @property
     def leading(self) -> Ints:
@@ -52,9 +54,9 @@ class Candidates:
         return np.where(self.arrangement[:, 0] > 0, self.head, self.addition)
 
 
-def find_runs(clues: Clues, entities: Ints) -> Iterator[Runs]:
+def find_runs(facts: WordFacts, entities: Ints) -> Iterator[Runs]:
     """The runs of the given entities, in batches that bound the memory."""
-    corpus = clues.corpus
+    corpus = facts.corpus
     records = np.flatnonzero(np.isin(corpus.entity, entities))
     records = records[np.argsort(corpus.entity[records], kind="stable")]
     owner = corpus.entity[records]
@@ -67,32 +69,32 @@ def find_runs(clues: Clues, entities: Ints) -> Iterator[Runs]:
     batch = (np.arange(len(sample)) - groups.rank(owner[record])) // _BATCH_WORDS
     for words in np.split(sample, np.flatnonzero(np.diff(batch)) + 1):
         if len(words):
-            yield run_finder.find(clues, words)
+            yield run_finder.find(facts, words)
 
 
-def word_scores(clues: Clues, weights: Weights) -> dict[str, Floats]:
-    """What each token adds to a name in each slot."""
-    cells = clues.corpus.cells
-    kind, bulk = clues.corpus.terms.kind[cells.term], clues.bulk[cells.term]
+def word_scores(facts: WordFacts, weights: Weights) -> dict[str, Floats]:
+    """What each token adds to a name in each slot. That of "any" is summed up to each token."""
+    cells = facts.corpus.cells
+    kind, bulk = facts.corpus.terms.kind[cells.term], facts.bulk[cells.term]
     by_slot = {
-        slot: clues.words @ weights[slot] + weights[f"{slot}_kind"][kind] for slot in WORD_SLOTS
+        slot: facts.words @ weights[slot] + weights[f"{slot}_kind"][kind] for slot in WORD_SLOTS
     }
-    by_slot["any"] = by_slot["any"] * bulk + _VOTE * clues.votes
+    by_slot["any"] = by_slot["any"] * bulk + _VOTE * facts.votes
     # A word from one record in many belongs to that record, not to the entity.
-    by_slot["any"] -= _LONE * (cells.count == 1) * (clues.corpus.distinct_sizes[cells.entity] > 3)
+    by_slot["any"] -= _LONE * (cells.count == 1) * (facts.corpus.distinct_sizes[cells.entity] > 3)
     context = groups.total(
-        cells.entity, cells.support * weights["context_kind"][kind], len(clues.trust)
+        cells.entity, cells.support * weights["context_kind"][kind], len(facts.trust)
     )
-    by_slot["last"] += context[cells.entity] * clues.relevance
+    by_slot["last"] += context[cells.entity] * facts.relevance
     scores = {
-        slot: np.append(score, 0)[clues.corpus.cell_of_token] for slot, score in by_slot.items()
+        slot: np.append(score, 0)[facts.corpus.cell_of_token] for slot, score in by_slot.items()
     }
     scores["any"] = np.append(0, np.cumsum(scores["any"]))
     return scores
 
 
 def propose(
-    clues: Clues,
+    facts: WordFacts,
     runs: Runs,
     weights: Weights,
     words: dict[str, Floats],
@@ -121,13 +123,13 @@ def propose(
     leading = np.where(addition_first, addition, head)
     trailing = np.where(addition_first, head, addition)
 
-    corpus = clues.corpus
+    corpus = facts.corpus
     left, right = (corpus.cell_of_token[runs.first[run]] for run in (leading, trailing))
     spread = corpus.entities_with_term
     arrangement = np.column_stack(
         [
             addition_first,
-            clues.place[left] > clues.place[right],
+            facts.place[left] > facts.place[right],
             spread[corpus.cells.term[left]] < spread[corpus.cells.term[right]],
         ]
     ).astype(np.float32)

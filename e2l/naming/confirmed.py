@@ -11,8 +11,8 @@ from e2l.arrays.groups import Floats, Ints
 from e2l.arrays.tallies import Tallies
 from e2l.corpus import Corpus
 from e2l.naming import Convention
-from e2l.naming.clues import gather
-from e2l.text.lexicon import Lexicon
+from e2l.naming.word_facts import gather
+from e2l.text.project_terms import ProjectTerms
 
 # More would teach nothing new, and one process holds all their records.
 _MOST_NAMES = 2000
@@ -42,10 +42,15 @@ def teachers(names: Mapping[int, str]) -> dict[int, str]:
 
 
 def learn(
-    excerpts: Sequence[Excerpt], names: Mapping[int, str], lexicon: Lexicon, totals: Tallies
+    excerpts: Sequence[Excerpt],
+    names: Mapping[int, str],
+    project_terms: ProjectTerms,
+    totals: Tallies,
 ) -> Convention:
     found, names = groups.concatenate(excerpts), dict(enumerate(teachers(names).values()))
     texts = found.texts.tolist()
-    tokens = lexicon.vocabulary.tokenise(texts)
-    corpus = Corpus.part(texts, tokens, lexicon.terms, found.entity, len(names)).within(totals)
-    return Convention.learn(gather(corpus, found.relevance, found.votes), names, lexicon)
+    tokens = project_terms.vocabulary.tokenise(texts)
+    corpus = Corpus.part(texts, tokens, project_terms.terms, found.entity, len(names)).within(
+        totals
+    )
+    return Convention.learn(gather(corpus, found.relevance, found.votes), names, project_terms)

@@ -16,9 +16,9 @@ from e2l.arrays import groups
 from e2l.arrays.groups import Distinct, Floats, Ints
 from e2l.naming import candidates
 from e2l.naming.candidates import Candidates
-from e2l.naming.clues import Clues
 from e2l.naming.runs import Runs
 from e2l.naming.weights import ARRANGEMENT, KIND_SLOTS, RUN_SLOTS, Weights
+from e2l.naming.word_facts import WordFacts
 from e2l.text.terms import text_hash
 from e2l.text.tokens import Vocabulary
 from e2l.text.words import WORD, fold
@@ -51,11 +51,11 @@ class Examples:
     match: Floats
 
 
-def learn(clues: Clues, names: Mapping[int, str], defaults: Weights) -> Weights:
+def learn(facts: WordFacts, names: Mapping[int, str], defaults: Weights) -> Weights:
     names = dict(sorted(names.items())[:: len(names) // (_MOST_NAMES + 1) + 1])
     if len(names) < _FEWEST_NAMES:
         return defaults
-    batches = list(candidates.find_runs(clues, np.array(list(names))))
+    batches = list(candidates.find_runs(facts, np.array(list(names))))
     variance = np.full(len(defaults.vector), _FEATURE_VARIANCE)
     for slot in KIND_SLOTS:
         variance[defaults.blocks[f"{slot}_kind"]] = _KIND_VARIANCE
@@ -63,15 +63,15 @@ def learn(clues: Clues, names: Mapping[int, str], defaults: Weights) -> Weights:
     variance *= min(len(names) / _AMPLE_NAMES, 1)
     weights = defaults
     for _ in range(_ROUNDS):
-        found = [examples(clues, runs, names, weights) for runs in batches]
+        found = [examples(facts, runs, names, weights) for runs in batches]
         if sum(len(groups.distinct(batch.entity)) for batch in found) < _FEWEST_NAMES:
             return defaults
         weights = replace(defaults, vector=fit(found, defaults.vector, variance))
     return weights
 
 
-def examples(clues: Clues, runs: Runs, names: Mapping[int, str], weights: Weights) -> Examples:
-    corpus = clues.corpus
+def examples(facts: WordFacts, runs: Runs, names: Mapping[int, str], weights: Weights) -> Examples:
+    corpus = facts.corpus
     pieces = {entity: _pieces(names[entity]) for entity in groups.distinct(runs.entity).tolist()}
     wanted_hash, wanted_letters = np.zeros((2, corpus.entity_count), dtype=np.int64)
     wanted_cells, index = [], Vocabulary(corpus.terms.text.tolist()).index
@@ -92,13 +92,13 @@ def examples(clues: Clues, runs: Runs, names: Mapping[int, str], weights: Weight
     hits[:-1] = np.minimum(hits[:-1], wanted_letters[runs.entity])
 
     # The ranker's own favourites are the mistakes to learn from; the closest runs, the answers.
-    words = candidates.word_scores(clues, weights)
+    words = candidates.word_scores(facts, weights)
     closeness = (2 * hits - size)[:-1] / wanted_letters[runs.entity].clip(1) - (hits < size)[
         :-1
     ] / 2
     closeness += runs.hash == wanted_hash[runs.entity]
     proposed = [
-        candidates.propose(clues, runs, weights, words, favour) for favour in (0, 100 * closeness)
+        candidates.propose(facts, runs, weights, words, favour) for favour in (0, 100 * closeness)
     ]
     found = Candidates.joined(proposed)
     entity, head, addition, name_hash = found.entity, found.head, found.addition, found.hash
@@ -108,7 +108,7 @@ def examples(clues: Clues, runs: Runs, names: Mapping[int, str], weights: Weight
     useful = groups.maximum(entity, match, corpus.entity_count)[entity] >= _LEAST_MATCH
     keep = Distinct.of(entity, name_hash).example
     keep = keep[useful[keep]]
-    makeup, features = _features(clues, found, weights)
+    makeup, features = _features(facts, found, weights)
     return Examples(entity[keep], makeup[keep], features, match[keep])
 
 
@@ -156,13 +156,13 @@ def _pieces(name: str) -> list[str]:
 
 
 def _features(
-    clues: Clues, found: Candidates, weights: Weights
+    facts: WordFacts, found: Candidates, weights: Weights
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
     """Two matrices whose product, times the weights, gives the learnt part of `propose`'s scores.
 
     The second has a row for each run in each role, since hundreds of candidates share a few runs.
     """
-    runs, corpus, cells = found.runs, clues.corpus, clues.corpus.cells
+    runs, corpus, cells = found.runs, facts.corpus, facts.corpus.cells
     kind = corpus.terms.kind[cells.term]
     shape = len(cells), weights.kind_count
     kinds = sparse.csr_array((np.ones(len(cells)), (np.arange(len(cells)), kind)), shape)
@@ -173,17 +173,17 @@ def _features(
         """The runs' rows, by the block of weights that they meet."""
         if role in RUN_SLOTS:
             row, token = groups.expand(runs.first[run], runs.last[run] + 1)
-            slot, value = "any", clues.bulk[corpus.tokens.term[token]]
+            slot, value = "any", facts.bulk[corpus.tokens.term[token]]
             blocks = {role: runs.features[run]}
         else:
-            row, token = np.arange(len(run)), getattr(runs, role)[run]
+            row, token = np.arange(len(run)), (runs.first if role == "first" else runs.last)[run]
             slot, value, blocks = role, np.ones(len(run)), {}
         cell = corpus.cell_of_token[token]
         if role == "last":
-            relevance = sparse.diags_array(clues.relevance[cell])
+            relevance = sparse.diags_array(facts.relevance[cell])
             blocks["context_kind"] = relevance @ context[runs.entity[run]]
         words = sparse.csr_array((value, (row, cell)), (len(run), len(cells)))
-        return blocks | {slot: words @ clues.words, f"{slot}_kind": words @ kinds}
+        return blocks | {slot: words @ facts.words, f"{slot}_kind": words @ kinds}
 
     ending = np.where(found.trailing >= 0, found.trailing, found.leading)
     roles = {"head": found.head, "addition": found.addition, "first": found.leading, "last": ending}

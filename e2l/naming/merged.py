@@ -13,46 +13,46 @@ from e2l.arrays.groups import Ints
 from e2l.checks import merges
 from e2l.corpus.index import Background
 from e2l.explain import evidence, feedback, relevance
-from e2l.naming import Brief, Name, habits
-from e2l.naming.selection import Claims
+from e2l.naming import ComposerInput, Name, term_usage
+from e2l.naming.selection import NameOwners
 from e2l.records import Record
 from e2l.results import Part
 
 
 def name_parts(
-    brief: Brief, records: Sequence[Record], flagged: Ints, background: Background
+    given: ComposerInput, records: Sequence[Record], flagged: Ints, background: Background
 ) -> dict[int, tuple[Part, ...]]:
     """The parts of each flagged entity, largest first."""
     if not len(flagged):
         return {}
-    totals, options = brief.corpus.totals, replace(brief.options.fast, alternatives=0)
-    whole, kept = brief.corpus.only(flagged)
+    totals, options = given.corpus.totals, replace(given.options.fast, alternatives=0)
+    whole, kept = given.corpus.only(flagged)
     records = [records[number] for number in kept.tolist()]
     cut, entity_of_part = merges.partition(whole, background)
 
     # The project's totals count each of these clusters as one entity.
-    explained = habits.tally_explained(
-        whole.within(totals), brief.relevance[np.isin(brief.corpus.cells.entity, flagged)]
+    explained = term_usage.tally_explained(
+        whole.within(totals), given.relevance[np.isin(given.corpus.cells.entity, flagged)]
     )
-    cut = cut.within(tallies.swap(totals, habits.tally(whole), habits.tally(cut)))
+    cut = cut.within(tallies.swap(totals, term_usage.tally(whole), term_usage.tally(cut)))
     # A second classifier is needed for the new classes, so it is always the fast one.
     summed = evidence.gather(cut, records, options).of_cell
     cut = cut.within(
-        {**cut.totals, **tallies.swap(totals, explained, habits.tally_explained(cut, summed))}
+        {**cut.totals, **tallies.swap(totals, explained, term_usage.tally_explained(cut, summed))}
     )
 
     draft = registry.load(registry.COMPOSERS, options.composer)(
-        Brief(
+        ComposerInput(
             cut,
             summed,
             feedback.votes(cut, records),
             partial(relevance.ranked_terms, cut, summed, options.k),
-            brief.convention,
+            given.convention,
             np.arange(cut.entity_count),
             options,
         )
     )
-    names = draft.settle(cut, Claims.of([draft.bids]))
+    names = draft.settle(cut, NameOwners.of([draft.favourites]))
     order = np.argsort(cut.entity, kind="stable")
     ids = [str(records[number].record_id) for number in order.tolist()]
     ids_of_part = groups.split(ids, cut.entity[order], cut.entity_count)

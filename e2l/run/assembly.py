@@ -8,10 +8,10 @@ from e2l.arrays import groups
 from e2l.arrays.groups import Floats
 from e2l.arrays.tallies import Tallies
 from e2l.checks import strays
-from e2l.checks.splits import Kinship
+from e2l.checks.splits import Twins
 from e2l.corpus import NO_ENTITY
 from e2l.naming import Name
-from e2l.naming.selection import Claims
+from e2l.naming.selection import NameOwners
 from e2l.options import Options
 from e2l.results import Entity, Labelling, Member, Part, many
 from e2l.run.reader import Reader
@@ -22,19 +22,19 @@ from e2l.text.words import fold
 
 def assemble(
     examined: Examined,
-    drafted: Drafted,
     totals: Tallies,
-    claims: Claims,
-    kinship: Kinship,
+    twins: Twins,
+    options: Options,
+    drafted: Drafted,
+    owners: NameOwners,
     reader: Reader,
     plan: Plan,
     confirmed: Mapping[int, str],
-    options: Options,
 ) -> Labelling:
     examined, numbers = examined.within(totals), examined.shard.entities
-    members = _members(examined, kinship, reader, plan.ids, options)
+    members = _members(examined, twins, reader, plan.ids, options)
     unclustered, *records = groups.split(members, examined.shard.given + 1, len(numbers) + 1)
-    composed, nameless = drafted.names.settle(examined.corpus, claims), Name()
+    composed, nameless = drafted.names.settle(examined.corpus, owners), Name()
     names = [composed.get(place, nameless) for place in range(len(numbers))]
     parts = [drafted.parts.get(place, ()) for place in range(len(numbers))]
     merge_scores = _scores(examined.merge_score)
@@ -46,8 +46,8 @@ def assemble(
         elif parts[place] and (score := merge_scores[place]):
             doubt = score * _misnamed_share(names[place], parts[place], len(records[place]))
         confidences.append(round(names[place].confidence * (1 - doubt), 4))
-    own = slice(*np.searchsorted(kinship.entity, [numbers.start, numbers.stop]))
-    twins = [plan.ids[number] for number in kinship.twin[own].tolist()]
+    own = slice(*np.searchsorted(twins.entity, [numbers.start, numbers.stop]))
+    twin_ids = [plan.ids[number] for number in twins.twin[own].tolist()]
     entities = many(
         Entity,
         entity_id=plan.ids[numbers.start : numbers.stop],
@@ -60,26 +60,26 @@ def assemble(
         merged=list(map(bool, parts)),
         merge_score=merge_scores,
         parts=parts,
-        same_as=groups.split(twins, kinship.entity[own] - numbers.start, len(numbers)),
+        same_as=groups.split(twin_ids, twins.entity[own] - numbers.start, len(numbers)),
         records=records,
     )
     return Labelling(tuple(entities), unclustered)
 
 
 def _members(
-    examined: Examined, kinship: Kinship, reader: Reader, ids: Sequence[str], options: Options
+    examined: Examined, twins: Twins, reader: Reader, ids: Sequence[str], options: Options
 ) -> list[Member]:
     shard, entity, better = examined.shard, examined.corpus.entity, examined.placement.better_entity
     wrong = entity != shard.given
     score = np.where(wrong, 1, examined.placement.stray_score)
     # Fitting the other half of a wrong split better does not make a record a stray.
-    kin = kinship.family[better] == kinship.family[shard.in_project(shard.given)]
+    fits_twin = twins.twin_group[better] == twins.twin_group[shard.in_project(shard.given)]
     # A record outside the clusters shows its evidence for the entity that it resembles.
     resembled = np.where(entity == NO_ENTITY, better, NO_ENTITY)
     return many(
         Member,
         record_id=[record.record_id for record in shard.records],
-        stray=(wrong | (score > strays.FLAG_ABOVE) & ~kin).tolist(),
+        stray=(wrong | (score > strays.FLAG_ABOVE) & ~fits_twin).tolist(),
         stray_score=_scores(score),
         better_entity=[None if each == NO_ENTITY else ids[each] for each in better.tolist()],
         spans=examined.evidence.spans(reader.classifiers, resembled, options),

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 from importlib.metadata import version
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -22,7 +21,7 @@ from e2l.files.table import Table
 from e2l.records import Record, cleaned, require_unique
 from e2l.run import pipeline, shards
 from e2l.run.shards import Plan, Shard
-from e2l.run.workers import Promise, Value, each, paused_collector
+from e2l.run.workers import Gathered, Promise, Ready, Value, paused_collector, ready, steps_on
 
 PIECE_ROWS = 50_000
 # Each piece sends a parcel to each depot, so these two bound the number of tasks.
@@ -39,16 +38,32 @@ class Cluster:
     def __init__(self, client: Any) -> None:
         self._client, self._addresses = client, sorted(client.nthreads())
 
-    def submit(self, step: Callable[..., Value], *inputs: Any, shard: int = 0) -> Promise[Value]:
+    def submit(
+        self, step: Callable[..., Value], *inputs: Promise[object], shard: int = 0
+    ) -> Promise[Value]:
         home = self._addresses[shard % _MOST_DEPOTS % len(self._addresses)]
-        key = f"{getattr(step, '__name__', 'pick').strip('_')}-{uuid4().hex}"
+        key = f"{getattr(step, '__name__', 'pick').strip('_<>')}-{uuid4().hex}"
         return self._client.submit(
-            partial(_as_locally, step), *inputs, key=key, workers=[home], allow_other_workers=True
+            partial(_as_locally, step),
+            *map(_for_dask, inputs),
+            key=key,
+            workers=[home],
+            allow_other_workers=True,
         )
 
     def wait(self, promise: Any) -> None:
         if error := promise.exception():
             raise error
+
+
+def _for_dask(promise: Promise[object]) -> object:
+    """Dask fills in its own futures, also in a list, and passes other values as they are."""
+    match promise:
+        case Ready(value):
+            return value
+        case Gathered(promises):
+            return list(map(_for_dask, promises))
+    return promise
 
 
 def _as_locally(step: Callable[..., Value], *inputs: Any) -> Value:
@@ -65,9 +80,9 @@ def _limit_blas() -> None:
 
 @contextmanager
 def run(
-    address: str, path: Path, columns: Columns, job: pipeline.Job[Value]
+    address: str, path: Path, columns: Columns, request: pipeline.Request[Value]
 ) -> Iterator[pipeline.Run[Value]]:
-    if not job.is_divisible:
+    if not request.options.can_shard:
         raise InputError(
             "--scheduler works with the default classifier, explainer, tokens and grouping, "
             "without sampling: the others need all records in one process. Leave it out."
@@ -77,8 +92,8 @@ def run(
         raise InputError(f"{path} holds no records.")
     chosen = columns.resolve(pieces[0].schema.names)
     with _connected(address) as cluster:
-        job.progress("Reading", 0.0)
-        yield pipeline.start(cluster, *_arrange(cluster, pieces, chosen), job)
+        request.progress("Reading", 0.0)
+        yield pipeline.start(cluster, *_arrange(cluster, pieces, chosen), request)
 
 
 @contextmanager
@@ -121,23 +136,26 @@ def _on_scheduler(client: Any) -> object:
 def _arrange(
     cluster: Cluster, pieces: list[parquet.Piece], chosen: Chosen
 ) -> tuple[Promise[Plan], list[Promise[Shard]]]:
-    tables = each(cluster, parquet.Piece.read, pieces, tuple(chosen.names))
-    fractional = cluster.submit(_union, each(cluster, fractional_columns, tables, chosen))
-    numbers = [piece.rows_before + 1 for piece in pieces]
-    records = each(cluster, _records, tables, chosen, fractional, numbers)
+    on = steps_on(cluster)
+    tables = on.each(ready(pieces)).given(tuple(chosen.names)).map(parquet.Piece.read)
+    fractional = on.gathered(on.each(tables).given(chosen).map(fractional_columns)).once(_union)
+    numbers = ready(piece.rows_before + 1 for piece in pieces)
+    records = on.each(tables).given(chosen).shared(fractional).each(numbers).map(_records)
     del tables
-    plan = cluster.submit(Plan.of, each(cluster, shards.loads, records))
-    count = cluster.submit(len, plan).result()
+    plan = on.gathered(on.each(records).map(shards.loads)).once(Plan.of)
+    count = on.shared(plan).once(len).result()
     depots = min(count, _MOST_DEPOTS)
-    packed = each(cluster, _pack, records, plan, depots)
+    packed = on.each(on.each(records).shared(plan).given(depots).map(_pack))
     stock = [
-        cluster.submit(_unpack, each(cluster, itemgetter(depot), packed), shard=depot)
+        on.gathered(packed.given(depot).map(_parcel)).once(_unpack, shard=depot)
         for depot in range(depots)
     ]
-    return plan, [
-        cluster.submit(Plan.shard, plan, number, stock[number % depots], shard=number)
-        for number in range(count)
-    ]
+    by_shard = [stock[number % depots] for number in range(count)]
+    return plan, on.shared(plan).each(ready(range(count))).each(by_shard).map(Plan.shard)
+
+
+def _parcel(parcels: Sequence[Parcel], depot: int) -> Parcel:
+    return parcels[depot]
 
 
 def _union(sets: Sequence[set[str]]) -> set[str]:

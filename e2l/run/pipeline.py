@@ -7,18 +7,14 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from operator import attrgetter, or_
-from typing import Any, Generic
-
-import numpy as np
+from typing import Generic
 
 from e2l.arrays import tallies
-from e2l.checks.splits import Kinship, Pairs
-from e2l.corpus.index import Counts, Index
-from e2l.explain.classifiers import Classifier
-from e2l.explain.classifiers.bayes import Bayes
-from e2l.naming import Convention, confirmed, habits
-from e2l.naming.selection import Claims
+from e2l.checks.splits import Twins
+from e2l.corpus import Corpus
+from e2l.corpus.index import Index
+from e2l.naming import Convention, confirmed, term_usage
+from e2l.naming.selection import NameOwners
 from e2l.options import Options
 from e2l.records import Record
 from e2l.results import Labelling
@@ -26,23 +22,30 @@ from e2l.run import shards, steps
 from e2l.run.assembly import assemble
 from e2l.run.reader import Reader
 from e2l.run.shards import Plan, Shard
-from e2l.run.steps import Examined, Progress
-from e2l.run.workers import Inline, Promise, Value, Workers, all_cores, each, paused_collector
-from e2l.text.lexicon import Lexicon, Words
+from e2l.run.steps import Progress
+from e2l.run.workers import (
+    Inline,
+    Promise,
+    Ready,
+    Value,
+    Workers,
+    all_cores,
+    paused_collector,
+    ready,
+    steps_on,
+)
+from e2l.text.project_terms import ProjectTerms, Words
 
 
 @dataclass(frozen=True)
-class Job(Generic[Value]):
+class Request(Generic[Value]):
+    """What the caller wants of a run, whatever the records."""
+
     names: Mapping[str, str]
     options: Options
     progress: Progress
     finish: Callable[[Labelling, Shard], Value]
     """What to make of a shard's labelling, where it is."""
-
-    @property
-    def is_divisible(self) -> bool:
-        """Any part but the default ones learns from all records at once."""
-        return self.options == self.options.fast
 
 
 @dataclass(frozen=True)
@@ -61,96 +64,79 @@ def keep(labelling: Labelling, shard: Shard) -> Labelling:
 
 
 @contextmanager
-def locally(records: Sequence[Record], job: Job[Value]) -> Iterator[Run[Value]]:
+def locally(records: Sequence[Record], request: Request[Value]) -> Iterator[Run[Value]]:
     """The records must be `checked`."""
-    job.options.require()
-    job.progress("Reading", 0.0)
-    with paused_collector() if job.is_divisible else nullcontext():
-        plan = Plan.of([shards.loads(records)], job.is_divisible)
-        with all_cores(len(plan)) if job.is_divisible else nullcontext(Inline()) as workers:
-            arranged = each(workers, plan.shard, list(range(len(plan))), plan.deal(records))
-            yield start(workers, workers.submit(lambda: plan), arranged, job)
-    job.progress("Done", 1.0)
+    request.options.require()
+    request.progress("Reading", 0.0)
+    divisible = request.options.can_shard
+    with paused_collector() if divisible else nullcontext():
+        plan = Plan.of([shards.loads(records)], divisible)
+        with all_cores(len(plan)) if divisible else nullcontext(Inline()) as workers:
+            numbers = steps_on(workers).each(ready(range(len(plan))))
+            arranged = numbers.given(plan.deal(records)).map(plan.shard)
+            yield start(workers, Ready(plan), arranged, request)
+    request.progress("Done", 1.0)
 
 
 def start(
-    workers: Workers, plan: Promise[Plan], arranged: list[Promise[Shard]], job: Job[Value]
+    workers: Workers, plan: Promise[Plan], arranged: list[Promise[Shard]], request: Request[Value]
 ) -> Run[Value]:
-    submit, options, fast = workers.submit, job.options, job.is_divisible
-
-    def part(name: str, states: Sequence[Promise[object]]) -> list[Promise[object]]:
-        return each(workers, attrgetter(name), states)
+    on, options = steps_on(workers), request.options
 
     def reach(promise: Promise[object], stage: str, done: float) -> None:
         workers.wait(promise)
-        job.progress(stage, done if fast else 0.1 if done < 0.5 else 0.9)
+        # Explaining takes nearly all the time of a part that cannot be sharded.
+        request.progress(stage, done if options.can_shard else 0.1 if done < 0.5 else 0.9)
 
-    numbered = submit(Plan.numbered, plan, job.names)
-    for promise in numbered, submit(Plan.wanted, plan, options.entities):
-        workers.wait(promise)
+    names = on.shared(plan).given(request.names).once(Plan.numbered)
+    workers.wait(names)
+    workers.wait(on.shared(plan).given(options.entities).once(Plan.wanted))
 
-    words = each(workers, steps.split, arranged)
-    lexicon = submit(Lexicon.of, each(workers, Words.frequencies, words), options.language)
-    tokens = each(workers, Lexicon.renumber, lexicon, list(range(len(words))), words)
-    lexicon = submit(Lexicon.with_joins, lexicon, each(workers, Lexicon.joinable, lexicon, tokens))
-    corpora = each(workers, steps.build, arranged, tokens, lexicon)
-    del words, tokens  # each step's inputs are freed as soon as it is done
-    index = submit(_index, each(workers, steps.count, arranged, corpora), lexicon)
-    totals = submit(tallies.pool, each(workers, habits.tally, corpora))
+    terms, corpora = _tokenise(workers, arranged, options.language)
+    counts = on.each(arranged).each(corpora).map(steps.count)
+    index = on.gathered(counts).shared(terms).once(lambda c, t: Index.joined(c, len(t.terms)))
+    totals = on.gathered(on.each(corpora).map(term_usage.tally)).once(tallies.pool)
+    del counts  # each step's inputs are freed as soon as it is done
     reach(index, "Explaining and checking", 0.25)
 
-    inner = steps.quiet if fast else job.progress
-    examined = each(workers, steps.examine, arranged, corpora, totals, index, options, inner, plan)
-    del corpora
-    totals = submit(or_, totals, submit(tallies.pool, part("tallies", examined)))
-    kinship = submit(_kinship, part("pairs", examined), index)
-    reader = submit(_reader, lexicon, index, each(workers, _classifiers, examined, options))
-    convention = submit(Convention.default, lexicon)
-    if job.names:
-        excerpts = each(workers, _excerpt, examined, numbered)
-        convention = submit(confirmed.learn, excerpts, numbered, lexicon, totals)
-    reach(kinship, "Naming", 0.55)
+    inputs = on.each(arranged).each(corpora).shared(totals).shared(index).shared(plan)
+    progress = steps.quiet if options.can_shard else request.progress
+    examined = inputs.given(options).given(progress).map(steps.examine)
+    del corpora, inputs
+    shard = on.each(examined)
+    explained = on.gathered(shard.map(lambda own: own.tallies)).once(tallies.pool)
+    totals = on.shared(totals).shared(explained).once(lambda old, new: {**old, **new})
+    pairs = on.gathered(shard.map(lambda own: own.pairs)).shared(index)
+    twins = pairs.once(lambda found, index: Twins.of(found, len(index.sizes)))
+    learnt = shard.given(options).map(steps.learnt)
+    reader = on.shared(terms).shared(index).gathered(learnt).once(Reader.of)
+    convention = on.shared(terms).once(Convention.default)
+    if request.names:
+        excerpts = on.gathered(shard.shared(names).map(steps.excerpt))
+        convention = excerpts.shared(names).shared(terms).shared(totals).once(confirmed.learn)
+    reach(twins, "Naming", 0.55)
 
-    drafted = each(workers, steps.draft, examined, totals, index, kinship, convention, options)
-    claims = submit(Claims.of, part("names.bids", drafted))
-    reach(claims, "Writing", 0.9)
-    inputs = examined, drafted, totals, claims, kinship, reader, plan, numbered, options
-    return Run(deque(each(workers, _finish, job.finish, *inputs)), reader)
+    shard_in_project = shard.shared(totals).shared(twins).given(options)
+    drafted = shard_in_project.shared(index).shared(convention).map(steps.draft)
+    favourites = on.each(drafted).map(lambda own: own.names.favourites)
+    owners = on.gathered(favourites).once(NameOwners.of)
+    reach(owners, "Writing", 0.9)
 
-
-def _finish(finish: Callable[[Labelling, Shard], Value], examined: Examined, *rest: Any) -> Value:
-    return finish(assemble(examined, *rest), examined.shard)
-
-
-def _index(counts: Sequence[Counts], lexicon: Lexicon) -> Index:
-    return Index.joined(counts, len(lexicon.terms))
-
-
-def _kinship(pairs: Sequence[Pairs], index: Index) -> Kinship:
-    return Kinship.of(pairs, len(index.sizes))
+    last = shard_in_project.each(drafted).shared(owners).shared(reader).shared(plan).shared(names)
+    # One step, so that a shard's results are encoded, and freed, before the next shard's are made.
+    finish = request.finish
+    return Run(deque(last.map(lambda *taken: finish(assemble(*taken), taken[0].shard))), reader)
 
 
-def _excerpt(examined: Examined, names: Mapping[int, str]) -> confirmed.Excerpt:
-    teachers = np.array(list(confirmed.teachers(names)), dtype=np.int64)
-    return confirmed.Excerpt.of(
-        examined.corpus,
-        examined.relevance,
-        examined.votes,
-        teachers - examined.shard.entities.start,
-    )
-
-
-def _classifiers(examined: Examined, options: Options) -> tuple[Sequence[Classifier], list[str]]:
-    """And their terms, if those are noun chunks."""
-    found = examined.evidence
-    return found.classifiers, found.corpus.terms.text.tolist() if options.tokens == "chunks" else []
-
-
-def _reader(
-    lexicon: Lexicon, index: Index, learnt: Sequence[tuple[Sequence[Classifier], list[str]]]
-) -> Reader:
-    classifiers, chunk_terms = learnt[0]
-    if len(learnt) > 1:  # only the default classifier is trained shard by shard
-        weights = [bayes.arrays()["weights"] for (bayes,), _ in learnt]
-        classifiers = [Bayes(index.cell_key, np.concatenate(weights))]
-    return Reader(lexicon.vocabulary, chunk_terms, index, classifiers)
+def _tokenise(
+    workers: Workers, arranged: list[Promise[Shard]], language: str
+) -> tuple[Promise[ProjectTerms], list[Promise[Corpus]]]:
+    on = steps_on(workers)
+    words = on.each(arranged).map(steps.split)
+    frequencies = on.each(words).map(Words.frequencies)
+    single = on.gathered(frequencies).given(language).once(ProjectTerms.of)
+    numbers = ready(range(len(words)))
+    tokens = on.shared(single).each(numbers).each(words).map(ProjectTerms.renumber)
+    joinable = on.shared(single).each(tokens).map(ProjectTerms.joinable)
+    terms = on.shared(single).gathered(joinable).once(ProjectTerms.with_joins)
+    return terms, on.each(arranged).each(tokens).shared(terms).map(steps.build)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -11,12 +12,21 @@ from e2l.checks import strays
 from e2l.corpus import NO_ENTITY, Bags
 from e2l.corpus.index import Index
 from e2l.explain import evidence, relevance
-from e2l.explain.classifiers import Classifier
+from e2l.explain.classifiers import Classifier, Shardable
 from e2l.options import Options
 from e2l.results import Span
 from e2l.text.chunks import chunk
+from e2l.text.project_terms import ProjectTerms
 from e2l.text.stop_words import stop_words
 from e2l.text.tokens import Tokens, Vocabulary
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """What was trained on one shard."""
+
+    classifiers: Sequence[Classifier]
+    chunk_terms: list[str]
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,14 @@ class Reader:
     """The classifiers' terms, if those are noun chunks."""
     index: Index
     classifiers: Sequence[Classifier]
+
+    @classmethod
+    def of(cls, terms: ProjectTerms, index: Index, shards: Sequence[Learnt]) -> "Reader":
+        classifiers = shards[0].classifiers
+        if len(shards) > 1:  # so the options have one classifier, and it can be sharded
+            pieces = [cast(Shardable, shard.classifiers[0]) for shard in shards]
+            classifiers = [pieces[0].joined(pieces, index.cell_key)]
+        return cls(terms.vocabulary, shards[0].chunk_terms, index, classifiers)
 
     def read(
         self, texts: Sequence[str], given: Ints, unplaced: Bools, options: Options

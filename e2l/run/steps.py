@@ -10,16 +10,17 @@ from e2l import registry
 from e2l.arrays.groups import Floats
 from e2l.arrays.tallies import Tallies
 from e2l.checks import merges, strays
-from e2l.checks.splits import Kinship, Pairs
+from e2l.checks.splits import Pairs, Twins
 from e2l.corpus import Corpus
 from e2l.corpus.index import Counts, Index
 from e2l.explain import evidence, feedback
 from e2l.explain.evidence import Evidence
-from e2l.naming import Brief, Convention, Draft, habits, merged
+from e2l.naming import ComposerInput, Convention, Draft, confirmed, merged, term_usage
 from e2l.options import Options
 from e2l.results import Part
+from e2l.run.reader import Learnt
 from e2l.run.shards import Plan, Shard
-from e2l.text.lexicon import Lexicon, Words
+from e2l.text.project_terms import ProjectTerms, Words
 from e2l.text.tokens import Tokens
 
 Progress = Callable[[str, float], None]
@@ -63,11 +64,11 @@ def split(shard: Shard) -> Words:
     return Words.of(shard.texts)
 
 
-def build(shard: Shard, words: Tokens, lexicon: Lexicon) -> Corpus:
-    tokens = lexicon.vocabulary.join(words)
+def build(shard: Shard, words: Tokens, project_terms: ProjectTerms) -> Corpus:
+    tokens = project_terms.vocabulary.join(words)
     # A classifier that is kept as it was trained must number the terms as the project does.
     make = Corpus.whole if shard.is_only else Corpus.part
-    return make(shard.texts, tokens, lexicon.terms, shard.entity, len(shard.entities))
+    return make(shard.texts, tokens, project_terms.terms, shard.entity, len(shard.entities))
 
 
 def count(shard: Shard, corpus: Corpus) -> Counts:
@@ -79,16 +80,16 @@ def examine(
     alone: Corpus,
     totals: Tallies,
     index: Index,
+    plan: Plan,
     options: Options,
     progress: Progress,
-    plan: Plan,
 ) -> Examined:
     """Explain and check."""
     corpus = alone.within(totals)
     votes = feedback.votes(corpus, shard.records)
     found = evidence.gather(corpus, shard.records, options.fast)
     of_words = found.of_cell
-    if options != options.fast:
+    if not options.can_shard:
         # Slow parts explain only the wanted entities, but naming looks at the relevance in all.
         shown = plan.wanted(options.entities)
         found = evidence.gather(
@@ -109,30 +110,42 @@ def examine(
         strays.place(index, bags, shard.in_project(corpus.entity), shard.in_project(shard.given)),
         merges.scores(corpus, index.background),
         Pairs.of(index, np.arange(shard.entities.start, shard.entities.stop)),
-        habits.tally_explained(corpus, of_words),
+        term_usage.tally_explained(corpus, of_words),
     )
+
+
+def learnt(examined: Examined, options: Options) -> Learnt:
+    found = examined.evidence
+    chunk_terms = found.corpus.terms.text.tolist() if options.tokens == "chunks" else []
+    return Learnt(found.classifiers, chunk_terms)
+
+
+def excerpt(examined: Examined, names: Mapping[int, str]) -> confirmed.Excerpt:
+    teachers = np.array(list(confirmed.teachers(names)), dtype=np.int64)
+    own = teachers - examined.shard.entities.start
+    return confirmed.Excerpt.of(examined.corpus, examined.relevance, examined.votes, own)
 
 
 def draft(
     examined: Examined,
     totals: Tallies,
-    index: Index,
-    kinship: Kinship,
-    convention: Convention,
+    twins: Twins,
     options: Options,
+    index: Index,
+    convention: Convention,
 ) -> Drafted:
     examined, entities = examined.within(totals), examined.shard.entities
-    brief = Brief(
+    given = ComposerInput(
         examined.corpus,
         examined.relevance,
         examined.votes,
         partial(examined.evidence.terms, options),
         convention,
-        kinship.family[entities.start : entities.stop],
+        twins.twin_group[entities.start : entities.stop],
         options,
     )
     flagged = np.flatnonzero(examined.merge_score > merges.FLAG_ABOVE)
     return Drafted(
-        registry.load(registry.COMPOSERS, options.composer)(brief),
-        merged.name_parts(brief, examined.shard.records, flagged, index.background),
+        registry.load(registry.COMPOSERS, options.composer)(given),
+        merged.name_parts(given, examined.shard.records, flagged, index.background),
     )

@@ -2,15 +2,18 @@
 
 import gc
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent import futures
 from contextlib import contextmanager
+from dataclasses import dataclass
 from threading import RLock
-from typing import Any, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar, TypeVarTuple
 
 from threadpoolctl import threadpool_limits
 
 Value = TypeVar("Value", covariant=True)
+Next = TypeVar("Next")
+Taken = TypeVarTuple("Taken")
 # The limits below belong to the process, so two runs at once would restore each other's.
 _ONE_RUN = RLock()
 
@@ -19,31 +22,87 @@ class Promise(Protocol[Value]):
     def result(self) -> Value: ...
 
 
-class Workers(Protocol):
-    def submit(self, step: Callable[..., Value], *inputs: Any, shard: int = 0) -> Promise[Value]:
-        """The step gets the value of each input that is a promise, or a list of promises.
+@dataclass(frozen=True)
+class Ready(Generic[Value]):
+    """A value that no step had to make."""
 
-        It may be run again, so it must not change them. One `shard`'s steps keep to one place.
+    value: Value
+
+    def result(self) -> Value:
+        return self.value
+
+
+@dataclass(frozen=True)
+class Gathered(Generic[Value]):
+    """The values of several promises, in one list."""
+
+    promises: Sequence[Promise[Value]]
+
+    def result(self) -> list[Value]:
+        return [promise.result() for promise in self.promises]
+
+
+class Workers(Protocol):
+    def submit(
+        self, step: Callable[..., Value], *inputs: Promise[object], shard: int = 0
+    ) -> Promise[Value]:
+        """The step gets the value of each input. It may be run again, so it must not change them.
+
+        One `shard`'s steps keep to one place. Submit through `Inputs`, which checks the types.
         """
 
     def wait(self, promise: Promise[object]) -> None:
         """Raise if its step, or one before it, did."""
 
 
-def each(workers: Workers, step: Callable[..., Value], *inputs: Any) -> list[Promise[Value]]:
-    """One step for each shard. An input that is a list has an item a shard; others are shared."""
-    return [
-        workers.submit(
-            step, *(one[shard] if isinstance(one, list) else one for one in inputs), shard=shard
-        )
-        for shard in range(max(len(one) for one in inputs if isinstance(one, list)))
-    ]
+@dataclass(frozen=True)
+class Inputs(Generic[*Taken]):
+    """A step's arguments, added one by one so that the type checker can match them with it.
+
+    `on.each(shards).shared(index).map(step)` runs `step(shard, index)` for every shard.
+    """
+
+    workers: Workers
+    arguments: tuple[Callable[[int], Promise[object]], ...] = ()
+    """Each gives its promise for a shard's number."""
+    shard_count: int = 0
+
+    def each(self, promises: Sequence[Promise[Next]]) -> "Inputs[*Taken, Next]":
+        """An argument that is different for each shard."""
+        return Inputs(self.workers, (*self.arguments, promises.__getitem__), len(promises))
+
+    def shared(self, promise: Promise[Next]) -> "Inputs[*Taken, Next]":
+        return Inputs(self.workers, (*self.arguments, lambda _: promise), self.shard_count)
+
+    def gathered(self, promises: Sequence[Promise[Next]]) -> "Inputs[*Taken, list[Next]]":
+        """The values of all shards, as one list."""
+        return self.shared(Gathered(promises))
+
+    def given(self, value: Next) -> "Inputs[*Taken, Next]":
+        return self.shared(Ready(value))
+
+    def once(self, step: Callable[[*Taken], Next], shard: int = 0) -> Promise[Next]:
+        inputs = [argument(shard) for argument in self.arguments]
+        return self.workers.submit(step, *inputs, shard=shard)
+
+    def map(self, step: Callable[[*Taken], Next]) -> list[Promise[Next]]:
+        return [self.once(step, shard) for shard in range(self.shard_count)]
+
+
+def steps_on(workers: Workers) -> Inputs[()]:
+    return Inputs(workers)
+
+
+def ready(values: Iterable[Next]) -> list[Promise[Next]]:
+    return [Ready(value) for value in values]
 
 
 class Inline:
     """Each step at once, in the caller's thread."""
 
-    def submit(self, step: Callable[..., Value], *inputs: Any, shard: int = 0) -> Promise[Value]:
+    def submit(
+        self, step: Callable[..., Value], *inputs: Promise[object], shard: int = 0
+    ) -> Promise[Value]:
         promise: futures.Future[Value] = futures.Future()
         promise.set_result(_call(step, inputs))
         return promise
@@ -58,7 +117,9 @@ class Threads(Inline):
     def __init__(self, pool: futures.Executor) -> None:
         self._pool = pool
 
-    def submit(self, step: Callable[..., Value], *inputs: Any, shard: int = 0) -> Promise[Value]:
+    def submit(
+        self, step: Callable[..., Value], *inputs: Promise[object], shard: int = 0
+    ) -> Promise[Value]:
         # Steps start in the order given, so none can wait for one that has no thread.
         return self._pool.submit(_call, step, inputs)
 
@@ -91,11 +152,5 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _call(step: Callable[..., Value], inputs: Sequence[Any]) -> Value:
-    return step(*map(_value, inputs))
-
-
-def _value(given: Any) -> Any:
-    if isinstance(given, list) and given and isinstance(given[0], futures.Future):
-        return [promise.result() for promise in given]
-    return given.result() if isinstance(given, futures.Future) else given
+def _call(step: Callable[..., Value], inputs: Sequence[Promise[object]]) -> Value:
+    return step(*[promise.result() for promise in inputs])

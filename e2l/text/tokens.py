@@ -17,7 +17,7 @@ from e2l.text.words import WORD, Gap, fold, gap_kind, may_abbreviate
 
 @dataclass(frozen=True)
 class Tokens:
-    """The words of many texts, in reading order. Offsets are code points."""
+    """The words of many texts, sorted by record and then by `start`. Offsets are code points."""
 
     record: Ints
     start: Ints
@@ -26,6 +26,7 @@ class Tokens:
     spelling: Ints
     """A digest of the raw spelling; that of two joined words (`64 gb`) is odd."""
     gap: NDArray[np.int8]
+    """The `Gap` before it, which is EDGE for a record's first word and for no other."""
 
     def __len__(self) -> int:
         return len(self.term)

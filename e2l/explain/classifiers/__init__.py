@@ -1,6 +1,6 @@
 """Classifiers learn which entity a record belongs to."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Protocol, Self
 
 from numpy.typing import NDArray
@@ -30,3 +30,11 @@ class Classifier(Protocol):
 
     @classmethod
     def restore(cls, arrays: Arrays) -> Self: ...
+
+
+class Shardable(Classifier, Protocol):
+    """What a classifier adds if its entry in the registry says that it can be sharded."""
+
+    @classmethod
+    def joined(cls, shards: Sequence[Self], cell_keys: Ints) -> Self:
+        """One classifier from those of all shards. The keys are the project's, shard by shard."""

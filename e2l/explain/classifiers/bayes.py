@@ -5,6 +5,7 @@ follow the text and not entities x vocabulary. As no entity's probability depend
 explaining a record never touches the other entities.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,6 +46,10 @@ class Bayes(PlainArrays):
         average = groups.total(cells.entity, weights * cells.support, corpus.entity_count)
         scale = _SLOPE / np.maximum(average, np.finfo(np.float32).eps)
         return cls(cells.key, (weights * scale[cells.entity]).astype(np.float32))
+
+    @classmethod
+    def joined(cls, shards: Sequence["Bayes"], cell_keys: Ints) -> "Bayes":
+        return cls(cell_keys, np.concatenate([shard.weights for shard in shards]))
 
     def masked(self, terms: Ints, entities: Ints) -> BlackBox:
         cell = groups.find(self.cell_keys, groups.pair(entities[:, None], terms))

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from e2l import InputError
-from e2l.text.lexicon import learn_tokens
+from e2l.text.project_terms import learn_tokens
 from e2l.text.stop_words import stop_words
 from e2l.text.words import fold
 
@@ -58,8 +58,8 @@ def test_stop_words_by_language():
 
 @given(st.lists(st.text(), max_size=5))
 def test_offsets_slice_out_the_term(texts):
-    tokens, lexicon = learn_tokens(texts)
-    vocabulary = lexicon.vocabulary
+    tokens, project_terms = learn_tokens(texts)
+    vocabulary = project_terms.vocabulary
     for record, start, end, term, spelling in zip(
         tokens.record, tokens.start, tokens.end, tokens.term, tokens.spelling, strict=True
     ):

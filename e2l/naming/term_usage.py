@@ -18,10 +18,13 @@ class Usage:
     trust: Floats
     """For each entity, from 0 to 1, how far its own records can be compared with each other."""
     evidence: Floats
+    """How much the cell says about its term: its support, if the entity can be trusted."""
     recurs: Floats
     """The chance that another record of the entity has the term too."""
     early: Floats
+    """1 for a term that is always a record's first word, falling with its place."""
     opens: Floats
+    """The share of the term's tokens after punctuation; `closes`, before it."""
     closes: Floats
 
     @classmethod
@@ -46,7 +49,9 @@ def tally(corpus: Corpus) -> Tallies:
         "support": cells.support,
         "evidence": usage.evidence,
         "recurs": usage.recurs * usage.evidence,
-        **{name: getattr(usage, name) * cells.support for name in ("early", "opens", "closes")},
+        "early": usage.early * cells.support,
+        "opens": usage.opens * cells.support,
+        "closes": usage.closes * cells.support,
     }
     by_term = {name: _per_term(corpus, values) for name, values in by_cell.items()}
     second, pairs, keys = word_pairs(corpus)

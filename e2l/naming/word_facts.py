@@ -8,13 +8,13 @@ from e2l.arrays import groups
 from e2l.arrays.groups import Floats, Ints
 from e2l.arrays.tallies import Tally
 from e2l.corpus import Corpus
-from e2l.naming import habits
-from e2l.naming.habits import Usage, per_cell
+from e2l.naming import term_usage
+from e2l.naming.term_usage import Usage, per_cell
 from e2l.text.words import Gap
 
 
 @dataclass(frozen=True)
-class Clues:
+class WordFacts:
     corpus: Corpus
     word_features: list[str]
     words: Floats
@@ -28,11 +28,12 @@ class Clues:
     place: Floats
     """Where each cell's term usually stands in the entity's records."""
     trust: Floats
+    """For each entity, from 0 to 1, how far its own records can be compared with each other."""
     agreement: float
     """The chance, over the whole project, that a record's word is in another of its cluster."""
     relevance: Floats
     """Each cell's LIME relevance, as a share of its entity's highest."""
-    loyalty: Floats
+    recurrence: Floats
     """For each cell, how unusually often its term recurs in the entities that have it."""
     votes: Floats
     """For each cell, 1 if people marked it as evidence, -1 if they unmarked it."""
@@ -41,24 +42,26 @@ class Clues:
         return self.words[:, self.word_features.index(feature)]
 
 
-def gather(corpus: Corpus, relevance: Floats, votes: Floats) -> Clues:
-    """The corpus must be `within` the totals of both tallies in `habits`."""
+def gather(corpus: Corpus, relevance: Floats, votes: Floats) -> WordFacts:
+    """The corpus must be `within` the totals of both tallies in `term_usage`."""
     cells, tokens, terms, term = corpus.cells, corpus.tokens, corpus.terms, corpus.cells.term
     usage, totals = Usage.of(corpus), corpus.term_totals("usage")
     trust, entities = usage.trust[cells.entity], corpus.entity_count
 
-    def usually(name: str) -> Floats:
-        return _habit(getattr(usage, name), cells.support, totals, (name, "support"), term)
+    def usually(own: Floats, name: str) -> Floats:
+        return _above_mean_elsewhere(own, cells.support, totals, (name, "support"), term)
 
-    relevance = habits.relative(corpus, relevance)
+    relevance = term_usage.relative(corpus, relevance)
     support = cells.support / groups.maximum(cells.entity, cells.support, entities)[cells.entity]
-    spread = habits.spread_elsewhere(corpus)
+    spread = term_usage.spread_elsewhere(corpus)
     own = 1 / (1 + spread)
     # A brand is in all records of the entities that have it; a shop's slogan is in a few of each.
-    loyalty = _habit(usage.recurs, usage.evidence, totals, ("recurs", "evidence"), term)
+    recurrence = _above_mean_elsewhere(
+        usage.recurs, usage.evidence, totals, ("recurs", "evidence"), term
+    )
     shape_keys, shape = np.unique(terms.shape, return_inverse=True)
     shapes, shape = corpus.totals["shapes"].at(shape_keys), shape[term]
-    shape_loyalty = _habit(
+    shape_recurrence = _above_mean_elsewhere(
         usage.recurs, usage.evidence * own, shapes, ("recurs", "evidence"), shape
     )
     agreement = (totals.overall["recurs"] + 1) / (totals.overall["evidence"] + 2)
@@ -74,17 +77,17 @@ def gather(corpus: Corpus, relevance: Floats, votes: Floats) -> Clues:
         "support_squared": support**2 * trust,
         "relevance": relevance * trust,
         "relevance_alone": relevance * (1 - trust),
-        "loyalty": loyalty * trust,
-        "loyalty_alone": loyalty * (1 - trust),
+        "recurrence": recurrence * trust,
+        "recurrence_alone": recurrence * (1 - trust),
         "commonness": np.log1p(spread) / np.log(corpus.project_entities + 1),
         "own": own,
-        "shape_loyalty": shape_loyalty * own,
+        "shape_recurrence": shape_recurrence * own,
         "project_agreement": np.full(len(term), agreement - 0.5),
         "brevity": 2 / (1 + length),
         "early": usage.early,
-        "usually_early": usually("early"),
-        "usually_opens": usually("opens"),
-        "usually_closes": usually("closes"),
+        "usually_early": usually(usage.early, "early"),
+        "usually_opens": usually(usage.opens, "opens"),
+        "usually_closes": usually(usage.closes, "closes"),
         "boilerplate": boilerplate[term],
         "stop_word": terms.is_stop[term],
         "number": terms.is_number[term] - version,
@@ -94,7 +97,7 @@ def gather(corpus: Corpus, relevance: Floats, votes: Floats) -> Clues:
         "serial_number": terms.is_serial_number[term],
         "version": version,
     }
-    return Clues(
+    return WordFacts(
         corpus,
         list(words),
         np.array(list(words.values()), dtype=np.float32).T,
@@ -104,12 +107,12 @@ def gather(corpus: Corpus, relevance: Floats, votes: Floats) -> Clues:
         usage.trust,
         agreement,
         relevance,
-        loyalty,
+        recurrence,
         votes,
     )
 
 
-def _habit(
+def _above_mean_elsewhere(
     own: Floats, weight: Floats, totals: Tally, names: tuple[str, str], group: Ints
 ) -> Floats:
     """How far a group's mean in the other entities is above the mean of all.
@@ -123,13 +126,13 @@ def _habit(
 
 
 def _bonds(corpus: Corpus) -> tuple[Floats, Floats]:
-    tokens, (second, pairs, keys) = corpus.tokens, habits.word_pairs(corpus)
+    tokens, (second, pairs, keys) = corpus.tokens, term_usage.word_pairs(corpus)
     spread, entities = (
         corpus.totals["pairs"].at(keys)["entities"][pairs.number],
         corpus.entities_with_term,
     )
     rarer = np.minimum(entities[tokens.term[second - 1]], entities[tokens.term[second]])
     bond, pair_spread = np.zeros(len(tokens)), np.full(len(tokens), np.inf)
-    bond[second] = (spread - 1) / rarer * (tokens.gap[second] <= Gap.SPACE)
+    bond[second] = np.where(tokens.gap[second] <= Gap.SPACE, (spread - 1) / rarer, 0)
     pair_spread[second] = spread
     return bond, pair_spread

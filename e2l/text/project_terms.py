@@ -35,7 +35,7 @@ class Words:
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class ProjectTerms:
     vocabulary: Vocabulary
     terms: Terms
     frequency: Floats
@@ -44,7 +44,7 @@ class Lexicon:
     """Of each shard's terms, until the joins are learnt."""
 
     @classmethod
-    def of(cls, shards: Sequence[tuple[bytes, Ints]], language: str) -> "Lexicon":
+    def of(cls, shards: Sequence[tuple[bytes, Ints]], language: str) -> "ProjectTerms":
         """From each shard's frequencies. It joins no words yet."""
         packed, counts = zip(*shards, strict=True)
         number, texts = groups.number(chain.from_iterable(map(msgpack.decode, packed)))
@@ -65,7 +65,7 @@ class Lexicon:
         kept = groups.find(self.sorted_hashes, self.terms.hash_of_both(left, right)) >= 0
         return Tally(groups.pair(left, right)[kept], {"count": pairs.count[kept].astype(float)})
 
-    def with_joins(self, shards: Sequence[Tally]) -> "Lexicon":
+    def with_joins(self, shards: Sequence[Tally]) -> "ProjectTerms":
         pairs = Tally.pooled(shards)
         left, right = (self.terms.text[side] for side in groups.unpair(pairs.keys))
         joined = self.vocabulary.numbers(left + right)
@@ -79,9 +79,9 @@ class Lexicon:
         return replace(self, vocabulary=joins, numbers=[])
 
 
-def learn_tokens(texts: Sequence[str], language: str = "en") -> tuple[Tokens, Lexicon]:
+def learn_tokens(texts: Sequence[str], language: str = "en") -> tuple[Tokens, ProjectTerms]:
     """The same steps, for texts that are not in shards."""
     words = Words.of(texts)
-    lexicon = Lexicon.of([words.frequencies()], language)
-    lexicon = lexicon.with_joins([lexicon.joinable(words.tokens)])
-    return lexicon.vocabulary.join(words.tokens), lexicon
+    project_terms = ProjectTerms.of([words.frequencies()], language)
+    project_terms = project_terms.with_joins([project_terms.joinable(words.tokens)])
+    return project_terms.vocabulary.join(words.tokens), project_terms
