@@ -93,7 +93,7 @@ def main(folder: Path, left_out: list[str]) -> None:
                 importance.append(weight)
         fitted = iter(convention.fit(examples, prior, np.full(len(prior), VARIANCE), importance))
         named = {
-            block: {key: round(next(fitted), 2) + 0.0 for key in keys}
+            block: {key: round(next(fitted), 2) + 0.0 for key in sorted(keys)}
             for block, keys in named.items()
         }
     Path(naming.__file__).with_name("weights.json").write_text(json.dumps(named, indent=1) + "\n")

@@ -7,6 +7,7 @@ import numpy as np
 from e2l.arrays import groups
 from e2l.arrays.groups import Bools, Distinct, Floats, Ints
 from e2l.corpus import Corpus
+from e2l.naming.weights import table
 from e2l.naming.word_facts import WordFacts
 from e2l.text.terms import HASH_PRIME
 from e2l.text.words import Gap
@@ -124,8 +125,7 @@ def find(facts: WordFacts, sample: Ints) -> Runs:
         best.hash,
         best.hash_shift,
         best.signature,
-        list(features),
-        np.array(list(features.values()), dtype=np.float32).T,
+        *table(features),
     )
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from e2l.arrays.groups import Floats
+from e2l.arrays.groups import Bools, Floats
 
 # A word's features count where it stands: anywhere, first or last. A run's count by its role:
 # the head that a name is built on, or an addition from elsewhere in the records.
@@ -44,11 +44,21 @@ class Weights:
 
     @classmethod
     def of(cls, named: dict[str, dict[str, float]], kinds: int) -> "Weights":
-        values = {block: np.array(list(weights.values())) for block, weights in named.items()}
+        """A block's weights are in the order of their names, as the columns of `table` are."""
+        values = {
+            block: np.array([named[block][name] for name in sorted(named[block])])
+            for block in (*WORD_SLOTS, *RUN_SLOTS, "arrangement")
+        }
         values |= {f"{slot}_kind": np.zeros(kinds) for slot in KIND_SLOTS}
         edges = np.cumsum([0, *map(len, values.values())])
         blocks = dict(zip(values, map(slice, edges[:-1], edges[1:]), strict=True))
         return cls(np.concatenate(list(values.values())), blocks)
+
+
+def table(features: Mapping[str, Floats | Bools]) -> tuple[list[str], Floats]:
+    """The features' names, sorted, and a column for each."""
+    names = sorted(features)
+    return names, np.array([features[name] for name in names], dtype=np.float32).T
 
 
 @cache

@@ -10,6 +10,7 @@ from e2l.arrays.tallies import Tally
 from e2l.corpus import Corpus
 from e2l.naming import term_usage
 from e2l.naming.term_usage import Usage, per_cell
+from e2l.naming.weights import table
 from e2l.text.words import Gap
 
 
@@ -99,8 +100,7 @@ def gather(corpus: Corpus, relevance: Floats, votes: Floats) -> WordFacts:
     }
     return WordFacts(
         corpus,
-        list(words),
-        np.array(list(words.values()), dtype=np.float32).T,
+        *table(words),
         1 - terms.is_unspaced / 2,
         *_bonds(corpus),
         per_cell(corpus, groups.rank(tokens.record)),
