@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from e2l.arrays import groups
 from e2l.arrays.groups import Distinct, Features, Floats, Ints
@@ -50,8 +52,8 @@ class Twins:
         ahead = lead(first, second, pairs.cosine[once], entity_count)
         same = pairs.log_odds[once] + weights("splits")["lead"] * ahead > 0
         first, second = first[same], second[same]
-        twin_group = np.arange(entity_count + 1)
-        np.minimum.at(twin_group, second, first)
+        links = sparse.coo_array((np.ones(len(first)), (first, second)), (entity_count + 1,) * 2)
+        twin_group = connected_components(links, directed=False)[1]
         both_ways = np.sort([groups.pair(first, second), groups.pair(second, first)], axis=None)
         return cls(*groups.unpair(both_ways), twin_group)
 

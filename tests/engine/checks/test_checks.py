@@ -1,7 +1,10 @@
 import tracemalloc
 from dataclasses import replace
 
+import numpy as np
+
 import e2l
+from e2l.checks.splits import Pairs, Twins
 
 
 def test_the_planted_faults_and_no_others_are_flagged(example_model):
@@ -51,3 +54,8 @@ def test_a_huge_cluster_s_vocabulary_is_not_compared_with_each_neighbour():
         assert tracemalloc.get_traced_memory()[1] < 100e6
     finally:
         tracemalloc.stop()
+
+
+def test_a_twin_of_a_twin_is_in_the_same_group():
+    chain = Pairs(np.array([0, 1]), np.array([1, 2]), np.ones(2), np.full(2, 50.0))
+    assert Twins.of([chain], 4).twin_group.tolist() == [0, 0, 0, 1, 2]
