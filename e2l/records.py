@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Any
 
@@ -11,9 +11,6 @@ from e2l.errors import InputError
 from e2l.results import many
 
 LONGEST_TEXT = 100_000
-_TEXT_FIELDS = "text", "entity_id", "record_id"
-_FEEDBACK_FIELDS = "wrong", "marked", "unmarked"
-_ALL_FIELDS = attrgetter(*_TEXT_FIELDS, *_FEEDBACK_FIELDS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +33,10 @@ class Record:
         return Record, _ALL_FIELDS(self)
 
 
+_FIELDS = [field.name for field in fields(Record)]
+_ALL_FIELDS = attrgetter(*_FIELDS)
+
+
 def as_text(value: object) -> str:
     """A cell as a person sees it: nothing for a missing value, and 7 for a spreadsheet's 7.0."""
     if isinstance(value, str):
@@ -48,22 +49,24 @@ def as_text(value: object) -> str:
 
 def cleaned(records: Sequence[Record], first_number: int = 1) -> list[Record]:
     """The records with their text and ids as strings, and numbered where they have no id."""
-    given = {name: list(map(attrgetter(name), records)) for name in _TEXT_FIELDS}
-    texts, entity_ids, record_ids = map(as_texts, given.values())
-    clean: dict[str, Sequence[object]] = {
-        "text": texts,
-        "entity_id": [key or None for key in entity_ids],
-        "record_id": [key or str(number) for number, key in enumerate(record_ids, first_number)],
-    }
-    if max(map(len, texts), default=0) > LONGEST_TEXT:
+    texts, entity_ids = [each.text for each in records], [each.entity_id for each in records]
+    record_ids = [each.record_id for each in records]
+    new_texts, new_entity_ids = as_texts(texts), [key or None for key in as_texts(entity_ids)]
+    new_ids = [key or str(number) for number, key in enumerate(as_texts(record_ids), first_number)]
+    if max(map(len, new_texts), default=0) > LONGEST_TEXT:
         raise InputError(
-            f"Record {clean['record_id'][texts.index(max(texts, key=len))]!r} is longer than "
+            f"Record {new_ids[new_texts.index(max(new_texts, key=len))]!r} is longer than "
             f"{LONGEST_TEXT:,} characters. Use a shorter column, such as the title, as the text."
         )
-    if clean == given:
+    if (new_texts, new_entity_ids, new_ids) == (texts, entity_ids, record_ids):
         return list(records)
-    said = {name: list(map(attrgetter(name), records)) for name in _FEEDBACK_FIELDS}
-    return many(Record, **clean, **said)
+    return changed(records, text=new_texts, entity_id=new_entity_ids, record_id=new_ids)
+
+
+def changed(records: Sequence[Record], **columns: Sequence[object]) -> list[Record]:
+    """As `dataclasses.replace` on each record, from a column for each field that changes."""
+    kept = {name: list(map(attrgetter(name), records)) for name in _FIELDS if name not in columns}
+    return many(Record, **kept, **columns)
 
 
 def checked(records: Sequence[Record]) -> list[Record]:

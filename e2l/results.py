@@ -2,15 +2,22 @@
 
 from collections import deque
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import chain, repeat
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-Frozen = TypeVar("Frozen")
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Frozen = TypeVar("Frozen", bound="DataclassInstance")
 
 
 def many(kind: type[Frozen], **columns: Sequence[object]) -> list[Frozen]:
     """Instances from a column for each field, in a third of the time that `__init__` takes."""
+    if odd := columns.keys() ^ {field.name for field in fields(kind)}:
+        raise TypeError(f"{kind.__name__} needs a column for each field, and no other: {odd}")
+    if len(set(map(len, columns.values()))) > 1:
+        raise ValueError(f"The columns of {kind.__name__} differ in length.")
     made = list(map(object.__new__, repeat(kind, max(map(len, columns.values())))))
     for name, values in columns.items():
         deque(map(getattr(kind, name).__set__, made, values), maxlen=0)
