@@ -1,7 +1,7 @@
 """Sums by key, which is all that one shard needs to know of the others to name its entities."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
@@ -37,12 +37,6 @@ class Tally:
         rest = {name: self.overall[name] - sums[name].sum() for name in sums}
         return Tally(keys, sums, self.usual, rest)
 
-    def swapped(self, old: "Tally", new: "Tally") -> "Tally":
-        """With `new` counted in place of `old`, at the keys that those two share."""
-        known = self.at(old.keys)
-        sums = {name: (known[name] - old[name]).clip(0) + new[name] for name in known.sums}
-        return replace(known, sums=sums)
-
     @classmethod
     def pooled(cls, tallies: Sequence["Tally"]) -> "Tally":
         if len(tallies) == 1:
@@ -59,10 +53,6 @@ Tallies = Mapping[str, Tally]
 
 def pool(shards: Sequence[Tallies]) -> Tallies:
     return {name: Tally.pooled([each[name] for each in shards]) for name in shards[0]}
-
-
-def swap(project: Tallies, old: Tallies, new: Tallies) -> Tallies:
-    return {name: project[name].swapped(old[name], new[name]) for name in old}
 
 
 def _pooled(tallies: Sequence[Tally], low: int, high: int) -> tuple[Ints, dict[str, Floats]]:

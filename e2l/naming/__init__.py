@@ -1,7 +1,7 @@
 """Composers turn each entity's relevant terms into a name."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -68,6 +68,8 @@ class ComposerInput:
     twin_group: Ints
     """Entities with the same number may be one entity, so they may share a name."""
     options: Options
+    cut_from: Corpus | None = None
+    """If the entities are parts of clusters: the same records, in those clusters."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,8 @@ class Draft:
 
 def compose_from_runs(given: ComposerInput) -> Draft:
     """Runs of words from the records, in the convention of the confirmed names."""
-    facts, weights = gather(given.corpus, given.relevance, given.votes), given.convention.weights
+    facts = gather(given.corpus, given.relevance, given.votes, given.cut_from)
+    weights = given.convention.weights
     words = candidates.word_scores(facts, weights)
     lists = [
         selection.shortlist(facts, candidates.propose(facts, runs, weights, words))
@@ -89,6 +92,10 @@ def compose_from_runs(given: ComposerInput) -> Draft:
     if not lists:
         return _settled({})
     shortlist, style = groups.concatenate(lists), given.convention.style
+    if given.cut_from:  # a part competes for a name only with the other parts of its cluster
+        cluster = np.zeros(given.corpus.entity_count, dtype=np.int64)
+        cluster[given.corpus.entity] = given.cut_from.entity
+        shortlist = replace(shortlist, hash=groups.pair(cluster[shortlist.entity], shortlist.hash))
     return Draft(
         Favourites.of(shortlist, given.twin_group),
         partial(_write, shortlist, given.twin_group, style, given.options.alternatives),

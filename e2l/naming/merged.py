@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 
 from e2l import registry
-from e2l.arrays import groups, tallies
+from e2l.arrays import groups
 from e2l.arrays.groups import Ints
 from e2l.checks import merges
 from e2l.corpus.index import Background
 from e2l.explain import evidence, feedback, relevance
-from e2l.naming import ComposerInput, Name, term_usage
+from e2l.naming import ComposerInput, Name
 from e2l.naming.selection import NameOwners
 from e2l.records import Record
 from e2l.results import Part
@@ -29,17 +29,9 @@ def name_parts(
     whole, kept = given.corpus.only(flagged)
     records = [records[number] for number in kept.tolist()]
     cut, entity_of_part = merges.partition(whole, background)
-
-    # The project's totals count each of these clusters as one entity.
-    explained = term_usage.tally_explained(
-        whole.within(totals), given.relevance[np.isin(given.corpus.cells.entity, flagged)]
-    )
-    cut = cut.within(tallies.swap(totals, term_usage.tally(whole), term_usage.tally(cut)))
+    cut = cut.within(totals)
     # A second classifier is needed for the new classes, so it is always the fast one.
     summed = evidence.gather(cut, records, options).of_cell
-    cut = cut.within(
-        {**cut.totals, **tallies.swap(totals, explained, term_usage.tally_explained(cut, summed))}
-    )
 
     draft = registry.load(registry.COMPOSERS, options.composer)(
         ComposerInput(
@@ -50,6 +42,7 @@ def name_parts(
             given.convention,
             np.arange(cut.entity_count),
             options,
+            whole,
         )
     )
     names = draft.settle(cut, NameOwners.of([draft.favourites]))

@@ -144,7 +144,7 @@ class NameOwners:
     @classmethod
     def of(cls, favourites: Sequence[Favourites]) -> "NameOwners":
         everyone = groups.concatenate(favourites)
-        names = Distinct.of(everyone.hash)
+        names = Distinct.of(*groups.unpair(everyone.hash))
         owner = groups.best(names.number, everyone.score, len(names))
         usual = float(np.median(everyone.score)) if len(names) else 0.0
         return cls(everyone.hash[owner], everyone.twin_group[owner], usual)

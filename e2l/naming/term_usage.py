@@ -17,6 +17,7 @@ class Usage:
 
     trust: Floats
     """For each entity, from 0 to 1, how far its own records can be compared with each other."""
+    support: Floats
     evidence: Floats
     """How much the cell says about its term: its support, if the entity can be trusted."""
     recurs: Floats
@@ -34,12 +35,17 @@ class Usage:
         opens = tokens.gap >= Gap.PUNCTUATION
         return cls(
             trust,
+            cells.support,
             cells.support * trust[cells.entity],
             (cells.count - 1) / np.maximum(corpus.sizes[cells.entity] - 1, 1),
             per_cell(corpus, 1 / (1 + groups.rank(tokens.record) / 2)),
             per_cell(corpus, opens),
             per_cell(corpus, np.roll(opens, -1)),
         )
+
+    def at(self, cell: Ints) -> "Usage":
+        by_cell = self.support, self.evidence, self.recurs, self.early, self.opens, self.closes
+        return Usage(self.trust, *(column[cell] for column in by_cell))
 
 
 def tally(corpus: Corpus) -> Tallies:
@@ -72,7 +78,7 @@ def tally_explained(corpus: Corpus, relevance: Floats) -> Tallies:
     segment = np.cumsum(gap >= Gap.PUNCTUATION, dtype=np.int64)
     token_relevance = np.append(relative(corpus, relevance), 0)[corpus.cell_of_token]
     idle = per_cell(corpus, groups.maximum(segment, token_relevance, len(gap) + 1)[segment] < 0.25)
-    weight = usage.evidence / (1 + spread_elsewhere(corpus))
+    weight = usage.evidence / (1 + spread_elsewhere(corpus, usage))
     shapes, shape = np.unique(corpus.terms.shape, return_inverse=True)
     by_shape = {
         name: groups.total(shape[corpus.cells.term], values, len(shapes))
@@ -94,9 +100,9 @@ def relative(corpus: Corpus, relevance: Floats) -> Floats:
     return relevance / groups.maximum(entity, relevance, corpus.entity_count, 1e-9)[entity]
 
 
-def spread_elsewhere(corpus: Corpus) -> Floats:
+def spread_elsewhere(corpus: Corpus, usage: Usage) -> Floats:
     """For each cell, its term's support summed over the other entities."""
-    return corpus.term_totals("usage")["support"][corpus.cells.term] - corpus.cells.support
+    return corpus.term_totals("usage")["support"][corpus.cells.term] - usage.support
 
 
 def word_pairs(corpus: Corpus) -> tuple[Ints, Distinct, Ints]:

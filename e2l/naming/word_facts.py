@@ -43,27 +43,37 @@ class WordFacts:
         return self.words[:, self.word_features.index(feature)]
 
 
-def gather(corpus: Corpus, relevance: Floats, votes: Floats) -> WordFacts:
-    """The corpus must be `within` the totals of both tallies in `term_usage`."""
+def gather(
+    corpus: Corpus, relevance: Floats, votes: Floats, cut_from: Corpus | None = None
+) -> WordFacts:
+    """The corpus must be `within` the totals of both tallies in `term_usage`.
+
+    If its entities are parts of clusters, `cut_from` has the same records in those clusters.
+    """
     cells, tokens, terms, term = corpus.cells, corpus.tokens, corpus.terms, corpus.cells.term
     usage, totals = Usage.of(corpus), corpus.term_totals("usage")
     trust, entities = usage.trust[cells.entity], corpus.entity_count
+    counted = usage  # what the totals hold of each cell's own cluster
+    if cut_from:
+        cell_in_whole = np.zeros(len(cells), dtype=np.int64)
+        cell_in_whole[cells.of_entry] = cut_from.cells.of_entry
+        counted = Usage.of(cut_from).at(cell_in_whole)
 
     def usually(own: Floats, name: str) -> Floats:
-        return _above_mean_elsewhere(own, cells.support, totals, (name, "support"), term)
+        return _above_mean_elsewhere(own, counted.support, totals, (name, "support"), term)
 
     relevance = term_usage.relative(corpus, relevance)
     support = cells.support / groups.maximum(cells.entity, cells.support, entities)[cells.entity]
-    spread = term_usage.spread_elsewhere(corpus)
+    spread = term_usage.spread_elsewhere(corpus, counted)
     own = 1 / (1 + spread)
     # A brand is in all records of the entities that have it; a shop's slogan is in a few of each.
     recurrence = _above_mean_elsewhere(
-        usage.recurs, usage.evidence, totals, ("recurs", "evidence"), term
+        counted.recurs, counted.evidence, totals, ("recurs", "evidence"), term
     )
     shape_keys, shape = np.unique(terms.shape, return_inverse=True)
     shapes, shape = corpus.totals["shapes"].at(shape_keys), shape[term]
     shape_recurrence = _above_mean_elsewhere(
-        usage.recurs, usage.evidence * own, shapes, ("recurs", "evidence"), shape
+        counted.recurs, counted.evidence * own, shapes, ("recurs", "evidence"), shape
     )
     agreement = (totals.overall["recurs"] + 1) / (totals.overall["evidence"] + 2)
     length = groups.total(cells.entity, cells.support, entities)[cells.entity]
@@ -86,9 +96,9 @@ def gather(corpus: Corpus, relevance: Floats, votes: Floats) -> WordFacts:
         "project_agreement": np.full(len(term), agreement - 0.5),
         "brevity": 2 / (1 + length),
         "early": usage.early,
-        "usually_early": usually(usage.early, "early"),
-        "usually_opens": usually(usage.opens, "opens"),
-        "usually_closes": usually(usage.closes, "closes"),
+        "usually_early": usually(counted.early, "early"),
+        "usually_opens": usually(counted.opens, "opens"),
+        "usually_closes": usually(counted.closes, "closes"),
         "boilerplate": boilerplate[term],
         "stop_word": terms.is_stop[term],
         "number": terms.is_number[term] - version,

@@ -47,7 +47,7 @@ def test_the_result_is_the_local_one_although_a_worker_is_killed(tmp_path):
     assert label(*common, tmp_path / "local.json").exit_code == 0
 
     with cluster(tmp_path, workers=2) as (client, workers):
-        command = [sys.executable, "-c", "from e2l.cli import app; app()", "label", *common]
+        command = [sys.executable, "-c", "from e2l.cli.main import app; app()", "label", *common]
         command += [tmp_path / "dask.json", "--scheduler", client.scheduler.address]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
             while not held(client, "examine")["worker0"]:

@@ -23,15 +23,8 @@ def label_in_shards(size, *arguments, **keywords):
 
 
 def comparable(labelling):
-    """A part's name also counts the other merged clusters of its shard as cut."""
-    entities = [
-        replace(each, parts=[part.record_ids for part in each.parts], confidence=0)
-        if each.merged
-        else each
-        for each in labelling.entities
-    ]
     scores = []
-    text = msgspec.json.encode([entities, labelling.unclustered])
+    text = msgspec.json.encode(labelling)
     return json.loads(text, parse_float=lambda score: scores.append(float(score))), scores
 
 
@@ -42,6 +35,8 @@ def test_many_shards_give_what_one_gives(domain, composer):
     for number in rng.sample(range(len(records)), 40):
         change = rng.choice([{"entity_id": "e7"}, {"wrong": True}, {"marked": ((0, 3),)}])
         records[number] = replace(records[number], **change)
+    joined = {f"e{number}": f"e{number + 1}" for number in range(20, 400, 10)}
+    records = [replace(r, entity_id=joined.get(r.entity_id, r.entity_id)) for r in records]
     twin = [
         replace(r, entity_id="z") if r.entity_id == "e7" and rng.random() < 0.3 else r
         for r in records
@@ -55,6 +50,7 @@ def test_many_shards_give_what_one_gives(domain, composer):
     assert exact == expected
     assert scores == pytest.approx(close, abs=1.1e-3)  # a last digit may round the other way
     assert one.labelling.totals["stray records"] > 10
+    assert one.labelling.totals["merged clusters"] > 3
     asked = [Record(record.text + " new") for record in records[::50]]
     assert [each.member for each in many.suggest(asked)] == [
         each.member for each in one.suggest(asked)
