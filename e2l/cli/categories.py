@@ -31,10 +31,10 @@ def categories(
     from e2l import anea
     from e2l.cli import terminal
     from e2l.files import write
-    from e2l.files.read import read_texts
+    from e2l.files.read import read_texts, text_files
 
     if out:
-        write.check_output(out, [".json"], [texts])
+        write.check_output(out, [".json"], text_files(texts) or [texts])
     given = read_texts(texts, text_column)
     found = anea.discover(
         given, anea.Lexicon(lexicon or [], index_folder.expanduser()), method, size, pipeline

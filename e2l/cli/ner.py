@@ -34,7 +34,7 @@ class RuleOptions:
     )
 
     def read(self) -> "Rules":
-        from e2l.files import delimited, json_rows
+        from e2l.files import decoding, json_rows
         from e2l.ner import Rules
 
         lists: dict[str, list[str]] = {}
@@ -42,7 +42,7 @@ class RuleOptions:
             if not file:
                 raise InputError(f"--words takes a label and a file, such as PERSON={label}.")
             lists.setdefault(label, []).extend(
-                filter(None, map(str.strip, delimited.decode(Path(file)).splitlines()))
+                filter(None, map(str.strip, decoding.decode(Path(file)).splitlines()))
             )
         return Rules(self.rules, json_rows.values(self.patterns) if self.patterns else (), lists)
 

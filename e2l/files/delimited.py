@@ -2,58 +2,99 @@
 
 import csv
 import io
-from collections.abc import Collection
+from codecs import BOM_UTF8
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
-
-import chardet
+from typing import Any
 
 from e2l.errors import InputError
-from e2l.files.grid import DEEPEST_HEADER, from_grid, header_merit
-from e2l.files.table import Table
-from e2l.records import LONGEST_TEXT
+from e2l.files.cells import as_written_text
+from e2l.files.decoding import decode
+from e2l.files.formulas import guarded, unguarded
+from e2l.files.grid import DEEPEST_HEADER, header_merit, picked, table_rows, trimmed
+from e2l.files.quoting import Delimited, Grid, Quoting
+from e2l.files.table import Origin, Rows, Table
 
 _SEPARATORS = ",;\t|"
+_OUR_PREFIX = "e2l_"
+_OUR_LABELLING = {"record_id", "entity_id", "name", "merge_score", "stray_score"}
 
 
 def read(path: Path, landmarks: Collection[str]) -> Table:
+    return read_parts([path], landmarks)[0]
+
+
+def read_parts(paths: Sequence[Path], landmarks: Collection[str]) -> list[Table]:
+    """One program wrote them all, so a backslashed quote in one tells how to read the others."""
+    files = [_from_header(path, landmarks) for path in paths]
+    readings = [file.split() for file in files]
+    if any(quoting is Quoting.BACKSLASHED for quoting, _ in readings):
+        readings = [
+            (Quoting.BACKSLASHED, file.cells(Quoting.BACKSLASHED))
+            if old[0] is Quoting.DOUBLED and "\\" in file.text
+            else old
+            for file, old in zip(files, readings, strict=True)
+        ]
+    return [_table(file, *reading) for file, reading in zip(files, readings, strict=True)]
+
+
+def write(table: Table, own_columns: int = 0) -> bytes:
+    """The first `own_columns` came from such a file, and go back as they were."""
+    return BOM_UTF8 + lines([table.header, *table.rows], own_columns)  # or Excel garbles accents
+
+
+def lines(rows: Iterable[Sequence[Any]], own_columns: int = 0) -> bytes:
+    out = io.StringIO()
+    csv.writer(out).writerows([*row[:own_columns], *map(_inert, row[own_columns:])] for row in rows)
+    return out.getvalue().encode(errors="replace")
+
+
+def _inert(cell: object) -> object:
+    if isinstance(cell, str):
+        return guarded(cell)
+    return cell if cell is None or isinstance(cell, int) else as_written_text(cell)
+
+
+def _table(file: Delimited, quoting: Quoting, grid: Grid) -> Table:
+    header, places = trimmed(grid[0]), table_rows(grid, file.lines_above, Path(file.name))
+    cells = picked(grid, places, len(header))
+    padded = any(before + " " in file.text for before in (file.separator, "\n", "\r"))
+    # The text is kept only where the cells alone do not say how it was written.
+    as_written = partial(_with_spaces, file, quoting, places, cells) if padded else lambda: cells
+    return Table(header, _unguarded(header, cells[1:]), origin=Origin(".csv", as_written))
+
+
+def _with_spaces(file: Delimited, quoting: Quoting, places: list[int], cells: Rows) -> Rows:
+    """A space after a separator belongs to its cell, unless a quote follows it."""
+    with suppress(InputError, IndexError):
+        spaced = picked(file.cells(quoting, keep_spaces=True), places, len(cells[0]))
+        return [
+            new if trimmed(new) == trimmed(old) else old
+            for new, old in zip(spaced, cells, strict=True)
+        ]
+    return cells
+
+
+def _unguarded(header: Sequence[str], rows: Rows) -> Rows:
+    """The columns that E2L wrote, without the apostrophes that it put before formulas."""
+    all_ours = _OUR_LABELLING.issubset(header)
+    ours = [all_ours or name.startswith(_OUR_PREFIX) for name in header]
+    if not any(ours):
+        return rows
+    return [
+        [unguarded(cell) if our else cell for cell, our in zip(row, ours, strict=True)]
+        for row in rows
+    ]
+
+
+def _from_header(path: Path, landmarks: Collection[str]) -> Delimited:
     text = decode(path)
-    separator, skipped = _find_header(text, landmarks)
-    return from_grid(_parse(text, separator, skipped, path), skipped, path)
-
-
-def decode(path: Path) -> str:
-    raw = path.read_bytes()
-    encoding = chardet.detect(raw, max_bytes=len(raw) + 1)["encoding"]
-    if encoding is None or not raw.strip():
-        raise InputError(f"{path} is empty or not text. Save it as CSV, Excel, Parquet or JSON.")
-    try:
-        return raw.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise InputError(
-            f"{path} mixes encodings near byte {error.start}. Save it as UTF-8."
-        ) from error
-
-
-def _parse(text: str, separator: str, skipped: int, path: Path) -> list[list[str]]:
-    """Strictly, since a quote that is never closed would swallow the rows after it."""
-    csv.field_size_limit(max(csv.field_size_limit(), 100 * LONGEST_TEXT))
-    lines = list(io.StringIO(text, newline=""))[skipped:]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        return list(reader)
-    except csv.Error as error:
-        if separator == "\t":  # plain TSV has no quoting
-            return list(csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE))
-        raise InputError(
-            f"{path} has a stray quote in or before line {skipped + reader.line_num}. "
-            "Put a text that holds quotes in quotes, and double the ones inside it."
-        ) from error
-
-
-def _find_header(text: str, landmarks: Collection[str]) -> tuple[str, int]:
-    """The separator, and the number of lines above the header."""
-    lines = islice(io.StringIO(text[:100_000], newline=""), DEEPEST_HEADER)
+    top = list(islice(io.StringIO(text[:100_000], newline=""), DEEPEST_HEADER))
+    if not "".join(top).strip():
+        raise InputError(f"{path} has no header in its first {DEEPEST_HEADER} lines.")
     merit, separator = max(
         (
             header_merit(
@@ -61,9 +102,12 @@ def _find_header(text: str, landmarks: Collection[str]) -> tuple[str, int]:
                 number,
                 landmarks,
             ),
+            each == ",",
             each,
         )
-        for number, line in enumerate(lines)
+        for number, line in enumerate(top)
         for each in _SEPARATORS
-    )
-    return separator, -merit[2]
+        if line.strip()
+    )[::2]
+    above = top[: -merit[2]]
+    return Delimited(text[sum(map(len, above)) :], separator, str(path), len(above))

@@ -6,7 +6,7 @@ from typing import Any
 
 from e2l.errors import InputError
 from e2l.files import columns
-from e2l.files.table import Table
+from e2l.files.table import Rows
 
 DEEPEST_HEADER = 30
 
@@ -15,7 +15,7 @@ def header_merit(
     row: Sequence[Any], number: int, landmarks: Collection[str]
 ) -> tuple[bool, bool, int, int]:
     """The header is the first row with one of the `landmarks`; else the first with two cells."""
-    cells = [cell for cell in _texts(row) if cell]
+    cells = [cell for cell in trimmed(row) if cell]
     return (
         len(cells) > 1 and bool(columns.matching(cells, landmarks)),
         len(cells) > 1,
@@ -24,20 +24,32 @@ def header_merit(
     )
 
 
-def from_grid(grid: Sequence[Sequence[Any]], skipped: int, path: Path) -> Table:
-    """The first row is the header. Empty rows, and repeats of the header, are left out."""
-    header, rows = _texts(grid[0]), []
-    for number, row in enumerate(grid[1:], skipped + 2):
-        cells = _texts(row)
-        if any(cells[len(header) :]):
+def table_rows(grid: Rows, skipped: int, path: Path) -> list[int]:
+    """The places of the header, which is first, and of the rows but empty ones and its repeats."""
+    header, places = trimmed(grid[0]), [0]
+    width, first = len(header), header[0] if header else ""
+    for place in range(1, len(grid)):
+        row = grid[place]
+        # The first cell shows of nearly every row that it is a record.
+        if 0 < len(row) <= width and str(row[0]).strip() not in ("", first):
+            places.append(place)
+            continue
+        cells = trimmed(row)
+        if any(cells[width:]):
             raise InputError(
-                f"Row {number} of {path} has {len(row)} cells, but the header has {len(header)}. "
-                "Put quotes around a text that holds the separator."
+                f"Row {skipped + place + 1} of {path} has {len(row)} cells, but the header has "
+                f"{width}. Put quotes around a text that holds the separator."
             )
         if any(cells) and cells != header:
-            rows.append([*row, *[""] * len(header)][: len(header)])
-    return Table(header, rows)
+            places.append(place)
+    return places
 
 
-def _texts(row: Sequence[Any]) -> list[str]:
+def picked(grid: Rows, places: Sequence[int], width: int) -> list[Sequence[Any]]:
+    """The rows at `places`, each cut or filled to `width`."""
+    rows = map(grid.__getitem__, places)
+    return [row if len(row) == width else [*row, *[""] * width][:width] for row in rows]
+
+
+def trimmed(row: Sequence[Any]) -> list[str]:
     return [str(cell).strip() for cell in row]

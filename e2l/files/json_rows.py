@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from e2l.errors import InputError
 from e2l.files import columns
-from e2l.files.delimited import decode
+from e2l.files.decoding import decode
 from e2l.files.table import Table
 
 
@@ -30,6 +32,15 @@ def read(path: Path, landmarks: Collection[str]) -> Table:
             for item in items
         ]
     )
+
+
+def write(table: Table) -> bytes:
+    names = table.distinct_header()
+    rows = [dict(zip(names, row, strict=True)) for row in table.rows]
+    try:
+        return msgspec.json.encode(rows, enc_hook=str) + b"\n"
+    except UnicodeEncodeError:  # half an emoji, which only an escape can hold
+        return json.dumps(rows, default=str).encode() + b"\n"
 
 
 def values(path: Path) -> list[Any]:

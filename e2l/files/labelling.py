@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 import msgspec
 
-from e2l.files import write
+from e2l.files import delimited, write
 from e2l.files.atomic import replacing
 from e2l.files.table import Table
 from e2l.results import Labelling, Member
@@ -82,7 +82,7 @@ def _join_json(pieces: Iterable[list[bytes]], file: BinaryIO) -> None:
 
 
 def _join_csv(pieces: Iterable[bytes], file: BinaryIO) -> None:
-    file.writelines(chain([write.TABLE_KINDS[".csv"](Table(list(_COLUMNS), []))], pieces))
+    file.writelines(chain([delimited.write(Table(list(_COLUMNS), []))], pieces))
 
 
 def _encode_parquet(labelling: Labelling, texts: Texts) -> Any:
@@ -94,7 +94,7 @@ def _join_parquet(pieces: Iterable[Any], file: BinaryIO) -> None:
 
 
 def _join_excel(pieces: Iterable[list[Any]], file: BinaryIO) -> None:
-    file.write(write.TABLE_KINDS[".xlsx"](Table(list(_COLUMNS), list(chain(*pieces)))))
+    file.write(write.encode(Table(list(_COLUMNS), list(chain(*pieces))), ".xlsx"))
 
 
 def _join_report(pieces: Iterable[tuple[Labelling, Texts]], file: BinaryIO) -> None:
@@ -105,7 +105,7 @@ def _join_report(pieces: Iterable[tuple[Labelling, Texts]], file: BinaryIO) -> N
 
 
 FORMATS = {
-    ".csv": Format(lambda *piece: write.csv_lines(_rows(*piece)), _join_csv),
+    ".csv": Format(lambda *piece: delimited.lines(_rows(*piece)), _join_csv),
     ".xlsx": Format(lambda *piece: list(_rows(*piece)), _join_excel, streams=False),
     ".parquet": Format(_encode_parquet, _join_parquet),
     ".json": Format(_encode_json, _join_json),

@@ -1,8 +1,10 @@
 import io
 import stat
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import date, datetime, time
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -10,7 +12,9 @@ import pyarrow as pa
 from pyarrow import dataset, parquet
 
 from e2l.errors import InputError
-from e2l.files.table import Table
+from e2l.files.cells import as_written_text
+from e2l.files.table import Origin, Table
+from e2l.records import as_text
 
 
 @dataclass(frozen=True)
@@ -54,10 +58,14 @@ def cut(path: Path, least_rows: int, most_pieces: int) -> list[Piece]:
     return [Piece(path, whole.schema, *each, missing_from) for each in pieces.values()]
 
 
-def write(table: Table) -> bytes:
+def write(table: Table, types: Sequence[Any] = ()) -> bytes:
+    """The first columns have the given `types`, and the others those of their cells."""
     out = io.BytesIO()
-    arrays = [_array([row[place] for row in table.rows]) for place in range(len(table.header))]
-    parquet.write_table(pa.table(arrays, names=table.header), out)
+    arrays = [
+        _array([row[place] for row in table.rows], kind)
+        for place, kind in zip_longest(range(len(table.header)), types)
+    ]
+    parquet.write_table(pa.table(arrays, names=table.distinct_header()), out)
     return out.getvalue()
 
 
@@ -111,11 +119,22 @@ def _explained(path: Path) -> Iterator[None]:
 
 def _as_table(found: Any, missing_from: Mapping[str, str]) -> Table:
     columns = (each.to_pylist() for each in found.columns)
-    return Table(found.column_names, list(zip(*columns, strict=True)), missing_from)
+    origin = Origin(".parquet", types=found.schema.types)
+    return Table(found.column_names, list(zip(*columns, strict=True)), missing_from, origin)
 
 
-def _array(cells: list[Any]) -> Any:
-    try:
-        return pa.array(cells)
-    except (pa.ArrowException, OverflowError):  # a spreadsheet's column can mix numbers and text
-        return pa.array([None if cell is None else str(cell) for cell in cells])
+def _array(cells: list[Any], kind: Any) -> Any:
+    if kind is not None:
+        return pa.array(cells, kind)
+    kinds = {type(cell) for cell in cells if cell not in (None, "")}
+    if kinds == {date, datetime}:  # Arrow would drop the times
+        cells = [datetime.combine(cell, time()) if type(cell) is date else cell for cell in cells]
+    # A spreadsheet's empty cells are empty texts, and its columns can mix numbers and text.
+    if len(kinds) < 2 or kinds in ({int, float}, {date, datetime}):
+        with suppress(pa.ArrowException, OverflowError, UnicodeError):
+            return pa.array(cells if kinds <= {str} else [_or_null(cell) for cell in cells])
+    return pa.array([None if cell is None else as_text(as_written_text(cell)) for cell in cells])
+
+
+def _or_null(cell: object) -> object:
+    return None if cell == "" else cell

@@ -4,15 +4,18 @@ import os
 from collections.abc import Collection, Sequence
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from e2l.errors import InputError
-from e2l.files import columns, delimited, json_rows
+from e2l.files import columns, delimited, folder, json_rows
 from e2l.files.columns import Columns
+from e2l.files.decoding import decode, suffix_of
 from e2l.files.rows import as_ids, from_table
 from e2l.files.table import Table
 from e2l.records import Record, as_text
 
 _READERS = {
+    **dict.fromkeys((".csv", ".tsv"), "delimited"),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "excel"),
     **dict.fromkeys((".parquet", ".pq"), "parquet"),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json_rows"),
@@ -31,14 +34,14 @@ def read_records(
 
 
 def read_table(path: Path, cluster_column: str | None) -> Table:
-    table = _read(path, [cluster_column] if cluster_column else columns.CLUSTER)
+    table = read_any(path, [cluster_column] if cluster_column else columns.CLUSTER)
     if not table.rows:
         raise InputError(f"{path} holds no records.")
     return table
 
 
 def read_names(path: Path) -> dict[str, str]:
-    table = _read(path, columns.CLUSTER)
+    table = read_any(path, columns.CLUSTER)
     found = [columns.matching(table.header, names) for names in (columns.CLUSTER, ["name"])]
     if any(len(matches) != 1 for matches in found):
         raise InputError(
@@ -57,13 +60,13 @@ def read_names(path: Path) -> dict[str, str]:
 
 def read_texts(path: Path, column: str | None) -> list[str]:
     """A folder of .txt files, one such file, a JSON list of strings, or a table's column."""
-    if files := sorted(path.rglob("*.[tT][xX][tT]")) or [path] * (path.suffix.lower() == ".txt"):
-        return [delimited.decode(file) for file in files if file.stat().st_size]
-    if _READERS.get(path.suffix.lower()) == "json_rows":
+    if files := text_files(path):
+        return [decode(file) for file in files if file.stat().st_size]
+    if _reader(path) == "json_rows" and not path.is_dir():
         items = json_rows.values(path)
         if all(isinstance(item, str) for item in items):
             return items
-    table = _read(path, [column] if column else columns.TEXT)
+    table = read_any(path, [column] if column else columns.TEXT)
     found = (
         [columns.named(table.header, column)]
         if column
@@ -74,11 +77,39 @@ def read_texts(path: Path, column: str | None) -> list[str]:
     )
 
 
+def text_files(path: Path) -> list[Path]:
+    """The .txt files in a folder, or the one that `path` is."""
+    return sorted(path.rglob("*.[tT][xX][tT]")) or [path] * (suffix_of(path) == ".txt")
+
+
 def is_parquet(path: Path) -> bool:
-    return path.is_dir() or _READERS.get(path.suffix.lower()) == "parquet"
+    return not _other_parts(path) if path.is_dir() else _reader(path) == "parquet"
 
 
-def _read(path: Path, landmarks: Collection[str]) -> Table:
+def read_any(path: Path, landmarks: Collection[str]) -> Table:
+    """A table in any format, perhaps without rows. Its header has one of the `landmarks`."""
+    if is_parquet(path):
+        return _module("parquet").read(path, landmarks)
+    if not path.is_dir():
+        return _module(_reader(path)).read(path, landmarks)
+    parts = _other_parts(path)
+    if {_reader(part) for part in parts} == {"delimited"}:
+        tables = delimited.read_parts(parts, landmarks)
+    else:
+        tables = [read_any(part, landmarks) for part in parts]
+    return folder.joined(path, parts, tables, landmarks)
+
+
+def _other_parts(path: Path) -> list[Path]:
+    """A folder's tables, unless all are Parquet, whose parts need no extension."""
+    parts = [part for part in folder.parts_of(path) if suffix_of(part) in _READERS]
+    return parts if any(_reader(part) != "parquet" for part in parts) else []
+
+
+def _reader(path: Path) -> str:
+    return _READERS.get(suffix_of(path), "delimited")
+
+
+def _module(reader: str) -> ModuleType:
     """Each reader is imported on use, since its library can take longer than a small file."""
-    reader = "parquet" if is_parquet(path) else _READERS.get(path.suffix.lower(), "delimited")
-    return import_module(f"e2l.files.{reader}").read(path, landmarks)
+    return import_module(f"e2l.files.{reader}")

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from e2l.errors import InputError
-from e2l.files import delimited, json_rows
+from e2l.files import decoding, json_rows
 from e2l.records import LONGEST_TEXT, as_text
 
 _CONLL_TAG = re.compile(r"O|([BIESLU])-(.+)")
@@ -48,10 +48,10 @@ def read_examples(path: str | os.PathLike[str], labelled: bool = True) -> list[E
         found = [_from_json(item, number, path) for number, item in enumerate(items, 1)]
         examples = [example for example, annotated in found if annotated or not labelled]
     elif labelled or path.suffix.lower() in (".conll", ".conllu", ".iob", ".bio"):
-        examples = list(_from_conll(delimited.decode(path), path))
+        examples = list(_from_conll(decoding.decode(path), path))
     else:
         examples = [
-            Example(line) for line in re.split(r"\r\n?|\n", delimited.decode(path)) if line.strip()
+            Example(line) for line in re.split(r"\r\n?|\n", decoding.decode(path)) if line.strip()
         ]
     if not examples:
         raise InputError(

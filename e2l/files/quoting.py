@@ -1,0 +1,109 @@
+"""Splitting delimited text into cells, by the kind of quoting that its writer used."""
+
+import csv
+import io
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum
+
+from e2l.errors import InputError
+from e2l.records import LONGEST_TEXT
+
+Grid = list[list[str]]
+
+
+class Quoting(Enum):
+    DOUBLED = 'the standard: "a ""b"""'
+    BACKSLASHED = 'as Spark writes it: "a \\"b\\""'
+    NONE = "plain TSV, where a quote is a character like any other"
+
+
+@dataclass(frozen=True)
+class Delimited:
+    text: str
+    """From the header on."""
+    separator: str
+    name: str
+    lines_above: int
+
+    def split(self) -> tuple[Quoting, Grid]:
+        """By the quoting that leaves the fewest rows unlike the header; the standard wins a tie."""
+        readings, error = {}, None
+        try:
+            readings[Quoting.DOUBLED] = grid = self.cells(Quoting.DOUBLED)
+            if '"' not in self.text or not self._misfits(grid):
+                return Quoting.DOUBLED, grid
+        except InputError as stray_quote:
+            error = stray_quote
+        if '\\"' in self.text:
+            with suppress(InputError):
+                readings[Quoting.BACKSLASHED] = self.cells(Quoting.BACKSLASHED)
+        if self.separator in "\t|":
+            readings[Quoting.NONE] = self.cells(Quoting.NONE)
+        if error and not readings:
+            raise error
+        best = min(readings.items(), key=lambda reading: self._misfits(reading[1]))
+        if best[0] is Quoting.DOUBLED:
+            self._refuse_swallowed_rows(best[1])
+        return best
+
+    def cells(self, quoting: Quoting, keep_spaces: bool = False) -> Grid:
+        """Strictly, since a quote that is never closed would swallow the rows after it."""
+        csv.field_size_limit(max(csv.field_size_limit(), 100 * LONGEST_TEXT))
+        text = self._standardised() if quoting is Quoting.BACKSLASHED else self.text
+        reader = csv.reader(
+            io.StringIO(text, newline=""),
+            delimiter=self.separator,
+            skipinitialspace=not keep_spaces,
+            strict=True,
+            quoting=csv.QUOTE_NONE if quoting is Quoting.NONE else csv.QUOTE_MINIMAL,
+        )
+        try:
+            return list(reader)
+        except csv.Error as error:
+            raise self._stray_quote(
+                f"in or before line {self.lines_above + reader.line_num}"
+            ) from error
+
+    def _standardised(self) -> str:
+        """The csv module's own `escapechar` would also eat the backslashes outside quotes."""
+        edge = rf"[^{re.escape(self.separator)}\r\n]"
+        return re.sub(
+            rf'(?s)(?<!{edge})"(?:[^"\\]++|\\.)*+"(?!{edge})',
+            lambda cell: re.sub(r'\\(["\\])', _unescaped, cell[0]),
+            self.text,
+        )
+
+    def _misfits(self, grid: Grid) -> float:
+        width = len(grid[0])
+        wrong = sum(len(row) != width for row in grid if row)
+        lines = max(map(self.text.count, "\r\n")) + (self.text[-1] not in "\r\n")
+        within = sum(map(self._rows_within, grid)) if lines != len(grid) else 0
+        # Where rows are uneven anyway, a line inside a cell is likelier a lost row.
+        return wrong + within * (1.5 if wrong else 1)
+
+    def _rows_within(self, row: list[str]) -> int:
+        """Lines inside its cells that hold a separator, as a row would."""
+        joined = "".join(row)
+        if "\n" not in joined and "\r" not in joined:
+            return 0
+        lines = (line for cell in row for line in re.split(r"\r\n?|\n", cell)[1:])
+        return sum(self.separator in line for line in lines)
+
+    def _refuse_swallowed_rows(self, grid: Grid) -> None:
+        """Two inch marks make a valid cell of all the rows between them."""
+        swallowing = next((row for row in grid if self._rows_within(row) > 1), None)
+        if swallowing and not self._misfits(self.cells(Quoting.NONE)):
+            start = next(cell for cell in swallowing if self._rows_within([cell]))
+            raise self._stray_quote(f"before {start[:30]!r}, which makes one cell of several rows")
+
+    def _stray_quote(self, where: str) -> InputError:
+        return InputError(
+            f"{self.name} has a stray quote {where}. "
+            "Put a text that holds quotes in quotes, and double the ones inside it."
+        )
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    return '""' if found[1] == '"' else "\\"
