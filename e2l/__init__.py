@@ -10,12 +10,13 @@ if TYPE_CHECKING:
     from e2l.files.read import read_records
     from e2l.model import Model
     from e2l.options import Options
-    from e2l.records import Record
+    from e2l.records import Field, Record
     from e2l.results import Entity, Labelling, Member, Part, Span, Suggestion, Term
 
 __all__ = [
     "Entity",
     "Evaluation",
+    "Field",
     "InputError",
     "Labelling",
     "Member",

@@ -1,9 +1,13 @@
 """The records that a run is given."""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from datetime import datetime, time
+from enum import StrEnum
+from functools import cache
 from operator import attrgetter
 from typing import Any
 
@@ -11,6 +15,34 @@ from e2l.errors import InputError
 from e2l.results import many
 
 LONGEST_TEXT = 100_000
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+# Null, Na and Nan are also people's names, so in a name only a database's spellings are empty.
+_NO_NAME = frozenset(["NULL", "NA", "N/A", "n/a", "NaN", "#N/A", "<NA>", "\\N"])
+_NO_VALUE = _NO_NAME | {"null", "nan", "NaT"}
+_HONORIFIC = re.compile(
+    r"(mrs?|ms|miss|mx|dr|prof|sir|dame|lord|lady|rev|herr|frau|mme|mlle|monsieur|madame|sra?|srta"
+    r"|señora?|sig(\.?ra)?|dott|dhr|mevr|mw)\.?|m\.",
+    re.IGNORECASE,
+)
+
+
+class Role(StrEnum):
+    NAME = "name"
+    """Its value is the entity's name, or a part of it such as the surname."""
+    TITLE = "title"
+    """A text with the name somewhere in it."""
+    OTHER = "other"
+    """Only the checks and the golden record use it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A column's value in a record: `text[start:end]`."""
+
+    name: str
+    role: Role
+    start: int
+    end: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +59,18 @@ class Record:
     """The (start, end) of each stretch of the text that is evidence for the entity."""
     unmarked: tuple[tuple[int, int], ...] = ()
     """The same for suggested evidence that a person removed."""
+    fields: tuple[Field, ...] = ()
+    """Every chosen column, the empty ones too, with those of the name first. None: a plain text."""
+
+    @property
+    def values(self) -> dict[str, str]:
+        return {field.name: self.text[field.start : field.end] for field in self.fields}
+
+    @property
+    def name_end(self) -> int:
+        """The name comes from `text[:name_end]`."""
+        others = (field.start for field in self.fields if field.role is Role.OTHER)
+        return next(others, len(self.text))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Several times faster than the default, and a cluster sends most records once."""
@@ -35,6 +79,52 @@ class Record:
 
 _FIELDS = [field.name for field in fields(Record)]
 _ALL_FIELDS = attrgetter(*_FIELDS)
+
+
+def lay_out(
+    roles: Mapping[str, Role], columns: Sequence[Sequence[str]]
+) -> tuple[list[str], list[tuple[Field, ...]]]:
+    """Each row's text and fields. The name's parts make one phrase, and commas part the rest."""
+    field, spaced = cache(Field), sum(role is Role.NAME for role in roles.values())
+
+    @cache  # records with values of the same lengths share one tuple
+    def ranges(*lengths: int) -> tuple[Field, ...]:
+        found, end = [], 0
+        for (name, role), length in zip(roles.items(), lengths, strict=True):
+            start = end + (1 if role is Role.NAME else 2) if end and length else end
+            end = start + length
+            found.append(field(name, role, start, end))
+        return tuple(found)
+
+    names = [" ".join(filter(None, row)) for row in zip(*columns[:spaced], strict=True)]
+    rows = zip(*([names] if spaced else []), *columns[spaced:], strict=True)
+    texts = [", ".join(filter(None, row)) for row in rows]
+    return texts, list(map(ranges, *(map(len, column) for column in columns)))
+
+
+def field_texts(cells: Iterable[object], role: Role) -> list[str]:
+    """A column's values, without what stands for a missing one and without invisible letters."""
+    missing = _NO_VALUE if role is Role.OTHER else _NO_NAME
+    texts = [
+        cell.strip() if type(cell) is str and cell.isascii() else _field_text(cell)
+        for cell in cells
+    ]
+    return texts if missing.isdisjoint(texts) else ["" if t in missing else t for t in texts]
+
+
+def _field_text(cell: object) -> str:
+    if isinstance(cell, datetime) and cell == cell and cell.time() == time():
+        cell = cell.date()
+    return visible(as_text(cell)).strip()
+
+
+def visible(text: str) -> str:
+    """Without zero-width spaces and soft hyphens. Joiners stay: Persian and emoji need them."""
+    return text if text.isascii() else _INVISIBLE.sub("", text)
+
+
+def is_honorific(value: str) -> bool:
+    return _HONORIFIC.fullmatch(value) is not None
 
 
 def as_text(value: object) -> str:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,7 +14,7 @@ Frozen = TypeVar("Frozen", bound="DataclassInstance")
 
 def many(kind: type[Frozen], **columns: Sequence[object]) -> list[Frozen]:
     """Instances from a column for each field, in a third of the time that `__init__` takes."""
-    if odd := columns.keys() ^ {field.name for field in fields(kind)}:
+    if odd := columns.keys() ^ {each.name for each in fields(kind)}:
         raise TypeError(f"{kind.__name__} needs a column for each field, and no other: {odd}")
     if len(set(map(len, columns.values()))) > 1:
         raise ValueError(f"The columns of {kind.__name__} differ in length.")
@@ -76,6 +76,8 @@ class Entity:
     parts: tuple[Part, ...]
     same_as: tuple[str, ...]
     records: tuple[Member, ...]
+    fields: dict[str, str] = field(default_factory=dict, hash=False)
+    """The best value of each field, or "" if no record has one. A plain text has no fields."""
 
     @property
     def flagged(self) -> bool:

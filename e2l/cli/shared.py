@@ -14,9 +14,9 @@ from rich.console import Console
 from rich.progress import Progress
 
 from e2l.errors import InputError
-from e2l.files.columns import Columns
 
 if TYPE_CHECKING:
+    from e2l.files.columns import Columns
     from e2l.files.table import Table
     from e2l.options import Options
     from e2l.records import Record
@@ -50,8 +50,12 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
         yield lambda stage, done: bar.update(task, description=stage, completed=done)
 
 
-def _column(help: str) -> Any:
-    return typer.Option(help=help, rich_help_panel="Columns")
+def say(message: str) -> None:
+    typer.echo(message, err=True)
+
+
+def _column(help: str, *names: str) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel="Columns")
 
 
 def _part(help: str, *names: str) -> Any:
@@ -60,22 +64,34 @@ def _part(help: str, *names: str) -> Any:
 
 @dataclass(frozen=True)
 class ColumnOptions:
-    text_column: Annotated[list[str] | None, _column("Holds the text. Repeat to join several.")] = (
+    name_column: Annotated[
+        list[str] | None, _column("Holds the name. Repeat for its parts, in their order.")
+    ] = None
+    text_column: Annotated[list[str] | None, _column("Use only this field. Repeat for more.")] = (
         None
     )
+    all_columns: Annotated[
+        bool, _column("Use every field but ids and scores.", "--all-columns")
+    ] = False
     cluster_column: Annotated[str | None, _column("Holds the cluster ids.")] = None
     id_column: Annotated[str | None, _column("Holds the record ids.")] = None
 
-    def columns(self) -> Columns:
-        return Columns(self.text_column or (), self.cluster_column, self.id_column)
+    def columns(self) -> "Columns":
+        from e2l.files.columns import Columns
+
+        text, name = self.text_column or (), self.name_column or ()
+        return Columns(text, self.cluster_column, self.id_column, name, self.all_columns)
 
     def read(self, path: Path) -> "tuple[Table, list[Record]]":
+        """Also says which columns are used for what."""
         from e2l.files.read import read_table
-        from e2l.files.rows import from_table
+        from e2l.files.rows import from_columns
         from e2l.records import checked
 
         table = read_table(path, self.cluster_column)
-        return table, checked(from_table(table, self.columns()))
+        chosen = self.columns().resolve(table)
+        say(chosen.describe())
+        return table, checked(from_columns(table, chosen))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from e2l.errors import InputError
-from e2l.files import columns
+from e2l.files.headers import matching
 from e2l.files.table import Origin, Rows, Table
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
@@ -65,7 +65,7 @@ def _require_headers(
     paths: Sequence[Path], headers: Sequence[Sequence[str]], landmarks: Collection[str]
 ) -> None:
     """A part without a header would lose its first record to one."""
-    known = partial(columns.matching, names=landmarks)
+    known = partial(matching, names=landmarks)
     for path, header in zip(paths, headers, strict=True):
         if header != headers[0] and not known(header):
             raise InputError(

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from e2l.errors import InputError
-from e2l.files import columns
+from e2l.files import headers
 from e2l.files.table import Rows
 
 DEEPEST_HEADER = 30
@@ -17,7 +17,7 @@ def header_merit(
     """The header is the first row with one of the `landmarks`; else the first with two cells."""
     cells = [cell for cell in trimmed(row) if cell]
     return (
-        len(cells) > 1 and bool(columns.matching(cells, landmarks)),
+        len(cells) > 1 and bool(headers.matching(cells, landmarks)),
         len(cells) > 1,
         -number,
         len(cells),

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from e2l.errors import InputError
-from e2l.files import columns
+from e2l.files import headers
 from e2l.files.decoding import decode
 from e2l.files.table import Table
 
@@ -21,7 +21,7 @@ def read(path: Path, landmarks: Collection[str]) -> Table:
             for each in items[0].values()
             if isinstance(each, list) and each and isinstance(each[0], dict)
         ]
-        items = lists[0] if len(lists) == 1 and not columns.matching(items[0], landmarks) else items
+        items = lists[0] if len(lists) == 1 and not headers.matching(items[0], landmarks) else items
     if not all(isinstance(item, dict) for item in items):
         raise InputError(
             f'{path} must hold an object for each record, like {{"text": "...", "cluster_id": 7}}.'
@@ -81,11 +81,11 @@ def _task_row(task: dict[str, Any], landmarks: Collection[str]) -> dict[str, Any
     try:
         last = deciding_annotation(task.get("annotations") or ())
         for result in last["result"] if last is not None else ():
-            if columns.matching([result.get("from_name", "")], landmarks):
+            if headers.matching([result.get("from_name", "")], landmarks):
                 value = next(iter(result["value"].values()))
                 while isinstance(value, list) and value:
                     value = value[-1]
-                row[next(iter(columns.matching(row, landmarks)), result["from_name"])] = (
+                row[next(iter(headers.matching(row, landmarks)), result["from_name"])] = (
                     value or (value == 0 and "0") or None
                 )
     except (AttributeError, KeyError, TypeError, StopIteration) as error:

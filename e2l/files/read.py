@@ -7,13 +7,15 @@ from pathlib import Path
 from types import ModuleType
 
 from e2l.errors import InputError
-from e2l.files import columns, delimited, folder, json_rows
+from e2l.files import delimited, folder, headers, json_rows
 from e2l.files.columns import Columns
 from e2l.files.decoding import decode, suffix_of
-from e2l.files.rows import as_ids, from_table
+from e2l.files.ids import as_ids
+from e2l.files.rows import from_table
 from e2l.files.table import Table
 from e2l.records import Record, as_text
 
+_CLUSTER = (*headers.CLUSTER, headers.OWN_CLUSTER)
 _READERS = {
     **dict.fromkeys((".csv", ".tsv"), "delimited"),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "excel"),
@@ -27,22 +29,24 @@ def read_records(
     text_column: str | Sequence[str] = (),
     cluster_column: str | None = None,
     id_column: str | None = None,
+    *,
+    name_column: str | Sequence[str] = (),
+    all_columns: bool = False,
 ) -> list[Record]:
-    return from_table(
-        read_table(Path(path), cluster_column), Columns.of(text_column, cluster_column, id_column)
-    )
+    columns = Columns.of(text_column, cluster_column, id_column, name_column, all_columns)
+    return from_table(read_table(Path(path), cluster_column), columns)
 
 
 def read_table(path: Path, cluster_column: str | None) -> Table:
-    table = read_any(path, [cluster_column] if cluster_column else columns.CLUSTER)
+    table = read_any(path, [cluster_column] if cluster_column else _CLUSTER)
     if not table.rows:
         raise InputError(f"{path} holds no records.")
     return table
 
 
 def read_names(path: Path) -> dict[str, str]:
-    table = read_any(path, columns.CLUSTER)
-    found = [columns.matching(table.header, names) for names in (columns.CLUSTER, ["name"])]
+    table = read_any(path, headers.CLUSTER)
+    found = [headers.matching(table.header, names) for names in (headers.CLUSTER, ["name"])]
     if any(len(matches) != 1 for matches in found):
         raise InputError(
             f"{path} needs the columns entity_id and name. It has: {', '.join(table.header)}."
@@ -66,14 +70,14 @@ def read_texts(path: Path, column: str | None) -> list[str]:
         items = json_rows.values(path)
         if all(isinstance(item, str) for item in items):
             return items
-    table = read_any(path, [column] if column else columns.TEXT)
+    table = read_any(path, [column] if column else headers.TEXT)
     found = (
-        [columns.named(table.header, column)]
+        [headers.named(table.header, column)]
         if column
-        else columns.matching(table.header, ["text"]) or table.header
+        else headers.matching(table.header, ["text"]) or table.header
     )
     return list(
-        map(as_text, table.column(columns.only(found, table.header, "text", "text-column")))
+        map(as_text, table.column(headers.only(found, table.header, "text", "text-column")))
     )
 
 

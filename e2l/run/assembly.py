@@ -62,6 +62,7 @@ def assemble(
         parts=parts,
         same_as=groups.split(twin_ids, twins.entity[own] - numbers.start, len(numbers)),
         records=records,
+        fields=[{} for _ in numbers],
     )
     return Labelling(tuple(entities), unclustered)
 

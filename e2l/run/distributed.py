@@ -90,7 +90,7 @@ def run(
     pieces = parquet.cut(path.resolve(), PIECE_ROWS, _MOST_PIECES)
     if not pieces:
         raise InputError(f"{path} holds no records.")
-    chosen = columns.resolve(pieces[0].schema.names)
+    chosen = columns.resolve(pieces[0].read(pieces[0].schema.names))
     with _connected(address) as cluster:
         request.progress("Reading", 0.0)
         yield pipeline.start(cluster, *_arrange(cluster, pieces, chosen), request)
@@ -137,7 +137,7 @@ def _arrange(
     cluster: Cluster, pieces: list[parquet.Piece], chosen: Chosen
 ) -> tuple[Promise[Plan], list[Promise[Shard]]]:
     on = steps_on(cluster)
-    tables = on.each(ready(pieces)).given(tuple(chosen.names)).map(parquet.Piece.read)
+    tables = on.each(ready(pieces)).given(tuple(chosen.used)).map(parquet.Piece.read)
     fractional = on.gathered(on.each(tables).given(chosen).map(fractional_columns)).once(_union)
     numbers = ready(piece.rows_before + 1 for piece in pieces)
     records = on.each(tables).given(chosen).shared(fractional).each(numbers).map(_records)
@@ -163,7 +163,7 @@ def _union(sets: Sequence[set[str]]) -> set[str]:
 
 
 def _records(table: Table, chosen: Chosen, fractional: set[str], first: int) -> list[Record]:
-    return cleaned(from_columns(table, chosen, fractional), first)
+    return cleaned(from_columns(table, chosen, fractional, is_whole=False), first)
 
 
 def _pack(records: Sequence[Record], plan: Plan, depots: int) -> list[Parcel]:

@@ -8,7 +8,7 @@ import msgspec
 
 from e2l import ner
 from e2l.errors import InputError
-from e2l.files import columns
+from e2l.files import headers
 from e2l.options import Options, preset_values
 
 _EXAMPLE = '{"k": 3, "language": "de"}'
@@ -31,7 +31,7 @@ class Params(Options):
     cluster_column: str | None = None
 
     def tagging(self, labels: Sequence[str]) -> ner.Settings:
-        musical = len(columns.matching(labels, ["title", "person", "version"])) == 3
+        musical = len(headers.matching(labels, ["title", "person", "version"])) == 3
         rules = ner.Rules(
             "music" if self.rules is None and musical else self.rules,
             self.patterns,

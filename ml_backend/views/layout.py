@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from e2l.errors import InputError
-from e2l.files import columns
+from e2l.files import headers
 from ml_backend.studio import label_config
 from ml_backend.studio.label_config import ConfigTag
 from ml_backend.studio.params import Params
 
 _CLUSTER_KINDS = ("textarea", "choices", "taxonomy", "number")
-_CLUSTER_CONTROLS = (*columns.CLUSTER, "group", "group_id")
+_CLUSTER_CONTROLS = (*headers.CLUSTER, "group", "group_id")
 _NAME_CONTROLS = ("name", "entity_name", "cluster_name", "canonical_name", "entity_label")
 _FOR_REMARKS = re.compile(r"comment|note|remark|feedback|reason", re.IGNORECASE)
 _EVIDENCE_LABELS = ("evidence", "relevant", "name")
@@ -47,7 +47,7 @@ class Layout:
         if self.job == "tagging":
             return labels
         return [
-            found for name in _EVIDENCE_LABELS for found in columns.matching(labels, [name])
+            found for name in _EVIDENCE_LABELS for found in headers.matching(labels, [name])
         ] or labels[:1]
 
 
@@ -61,7 +61,7 @@ class _Controls:
 
     def take(self, kinds: Sequence[str], names: Sequence[str]) -> ConfigTag | None:
         for tag in self.left:
-            if tag.kind in kinds and columns.matching([tag.name], names):
+            if tag.kind in kinds and headers.matching([tag.name], names):
                 self.left.remove(tag)
                 return tag
         return None
@@ -152,19 +152,19 @@ def _cluster_column(
 ) -> str | None:
     if params.cluster_column:
         return (
-            columns.named(data_columns, params.cluster_column)
+            headers.named(data_columns, params.cluster_column)
             if data_columns
             else params.cluster_column
         )
     shown = list(dict.fromkeys(name for tag in tags for name in tag.variables))
-    found = columns.matching(data_columns, columns.CLUSTER)
+    found = headers.matching(data_columns, headers.CLUSTER)
     found = [name for name in found if name in shown] or found
     if len(found) > 1:
         raise InputError(
             f"Any of the task columns {', '.join(found)} could hold the cluster id. "
             f'Choose one in the extra params, such as {{"cluster_column": "{found[0]}"}}.'
         )
-    return next(iter(found or columns.matching(shown, columns.CLUSTER) * (not data_columns)), None)
+    return next(iter(found or headers.matching(shown, headers.CLUSTER) * (not data_columns)), None)
 
 
 def _text(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from e2l.files import columns
+from e2l.files import headers
 from e2l.naming import Name
 from e2l.ner import Example, Rules, Tag, Tagger
 from e2l.records import Record, as_text
@@ -64,7 +64,7 @@ def predict(
         for tag in found.tags:
             # A rule's TITLE is the config's Title too.
             for label in (
-                [tag.label] if tag.label in labels else columns.matching(labels, [tag.label])[:1]
+                [tag.label] if tag.label in labels else headers.matching(labels, [tag.label])[:1]
             ):
                 prediction.mark(label, tag.start, tag.end, tag.score)
         predictions.append(prediction.finish(found.score, findings=[warning]))

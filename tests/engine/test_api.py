@@ -111,7 +111,7 @@ def test_results_are_frozen(example_model):
         (lambda: e2l.label("records.csv"), "read_records"),
         (
             lambda: e2l.label([{"title": "a", "name": "b", "cluster_id": 1}]),
-            "'title', 'name' could hold the text",
+            "'title', 'name' could hold the name",
         ),
         (
             lambda: e2l.label([Record("a", "1", "x"), Record("b", "1", "x")]),

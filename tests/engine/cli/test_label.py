@@ -73,11 +73,11 @@ def test_json_with_confirmed_names(example_path, tmp_path):
 
 def test_texts_stay_text_in_a_spreadsheet_and_a_terminal(tmp_path):
     (tmp_path / "in.csv").write_text(
-        "text,cluster_id\n=SUM(A1),-1\nAero,[/bold]\x1b[2J\n" + "Saw,3\n" * 30
+        "text,cluster_id\n=SUM(A1),-2\nAero,[/bold]\x1b[2J\n" + "Saw,3\n" * 30
     )
     label(tmp_path / "in.csv", "--out", tmp_path / "out.csv")
     rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
-    assert next((row["entity_id"], row["text"]) for row in rows) == ("-1", "'=SUM(A1)")
+    assert next((row["entity_id"], row["text"]) for row in rows) == ("-2", "'=SUM(A1)")
     assert "[/bold] [2J" in label(tmp_path / "in.csv").stdout
 
 

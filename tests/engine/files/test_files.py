@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import openpyxl
 import pandas as pd
@@ -138,7 +139,8 @@ def test_a_label_studio_export(tmp_path):
 )
 def test_matchers_outputs_need_no_options(tmp_path, row, expected):
     pd.DataFrame([row]).to_csv(tmp_path / "in.csv")
-    assert read_records(tmp_path / "in.csv") == [expected]
+    (record,) = read_records(tmp_path / "in.csv")
+    assert replace(record, fields=()) == expected
 
 
 @pytest.mark.parametrize(
