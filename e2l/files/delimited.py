@@ -54,7 +54,7 @@ def lines(rows: Iterable[Sequence[Any]], own_columns: int = 0) -> bytes:
 
 def _inert(cell: object) -> object:
     if isinstance(cell, str):
-        return guarded(cell)
+        return cell if cell[:1].isalnum() else guarded(cell)
     return cell if cell is None or isinstance(cell, int) else as_written_text(cell)
 
 

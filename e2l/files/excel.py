@@ -3,12 +3,14 @@
 import datetime as dt
 import io
 import math
+import re
 from collections.abc import Collection, Sequence
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from warnings import catch_warnings
+from zipfile import ZipFile
 
 import xlsxwriter
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
@@ -47,9 +49,12 @@ def read(path: Path, landmarks: Collection[str]) -> Table:
             for name in book.sheet_names
         }
     except CalamineError as error:
-        raise InputError(
-            f"{path} cannot be read as a workbook: {error}. Save it again, without a password."
-        ) from error
+        remedy = (
+            "Delete stray cells far from the table, or save the sheet as CSV"
+            if "limit" in str(error)
+            else "Save it again, without a password"
+        )
+        raise InputError(f"{path} cannot be read as a workbook: {error}. {remedy}.") from error
     merits = {
         name: max(
             header_merit(row, number, landmarks) for number, row in enumerate(grid[:DEEPEST_HEADER])
@@ -66,7 +71,8 @@ def read(path: Path, landmarks: Collection[str]) -> Table:
     places = [skipped + place for place in table_rows(grid[skipped:], skipped, path)]
     cells = picked(grid, places, len(grid[skipped]))
     origin = Origin(".xlsx", partial(_styled, raw, sheets[0], places, cells))
-    return Table(trimmed(cells[0]), cells[1:], origin=origin if b"xl/styles.xml" in raw else None)
+    is_xlsx = raw.startswith(b"PK") and b"xl/styles.xml" in raw  # whatever it is called
+    return Table(trimmed(cells[0]), cells[1:], origin=origin if is_xlsx else None)
 
 
 def _grid(sheet: CalamineSheet) -> list[list[Any]]:
@@ -80,7 +86,9 @@ def _grid(sheet: CalamineSheet) -> list[list[Any]]:
 
 def _styled(raw: bytes, name: str, places: Sequence[int], cells: Rows) -> Rows:
     """The cells with their number formats: 01234 is 1234 and a format. Only openpyxl sees them."""
-    import openpyxl  # slow, and needed only to write a workbook back
+    if not _has_formats_or_errors(raw):
+        return cells
+    import openpyxl  # it takes as long as writing does
 
     rows = dict(zip(places, map(list, cells), strict=True))
     with catch_warnings(action="ignore"):  # about features that are not needed here
@@ -94,6 +102,14 @@ def _styled(raw: bytes, name: str, places: Sequence[int], cells: Rows) -> Rows:
                 elif cell.value is not None and cell.number_format != "General":
                     row[column] = _Styled(row[column], cell.number_format, is_error=False)
     return list(rows.values())
+
+
+def _has_formats_or_errors(raw: bytes) -> bool:
+    with ZipFile(io.BytesIO(raw)) as archive:
+        sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+        return bool(re.search(rb"numFmtId=.[1-9]", archive.read("xl/styles.xml"))) or any(
+            b' t="e"' in archive.read(name) for name in sheets
+        )
 
 
 def write(table: Table) -> bytes:

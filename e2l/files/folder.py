@@ -1,5 +1,6 @@
 """A folder of parts, as Spark and Zingg write a table."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
@@ -67,10 +68,11 @@ def _require_headers(
     """A part without a header would lose its first record to one."""
     known = partial(matching, names=landmarks)
     for path, header in zip(paths, headers, strict=True):
-        if header != headers[0] and not known(header):
+        starts_with_number = re.fullmatch(r"[\d.]+", next(iter(header), ""))
+        if not known(header) and (header != headers[0] or starts_with_number):
             raise InputError(
-                f"{path} starts with {', '.join(header)[:80]!r}, which is not the header of the "
-                'other parts. Write each with a header (in Zingg, "header": true in the output\'s '
+                f"{path} starts with {', '.join(header)[:80]!r}, which is not the table's "
+                'header. Write each part with a header (in Zingg, "header": true in the output\'s '
                 "props), and keep other files out of the folder."
             )
 

@@ -85,7 +85,7 @@ def _open(path: Path) -> Any:
         return dataset.dataset(path)
     found = dataset.dataset(path, partitioning="hive")
     if not found.files:
-        raise InputError(f"{path} holds no Parquet files.")
+        raise InputError(f"{path} holds no CSV, JSON or Parquet files.")
     # Files written one by one can differ: a column of nulls, or of ids with one missing.
     schemas = [file.physical_schema for file in found.get_fragments()]
     stored = pa.unify_schemas(schemas, promote_options="permissive")
@@ -118,14 +118,22 @@ def _explained(path: Path) -> Iterator[None]:
 
 
 def _as_table(found: Any, missing_from: Mapping[str, str]) -> Table:
-    columns = (each.to_pylist() for each in found.columns)
+    columns = map(_cells, found.columns)
     origin = Origin(".parquet", types=found.schema.types)
     return Table(found.column_names, list(zip(*columns, strict=True)), missing_from, origin)
 
 
+def _cells(column: Any) -> list[Any]:
+    try:
+        return column.to_pylist()
+    except (ValueError, OverflowError):  # Python's times have no nanoseconds, nor a year 10000
+        return column.cast(pa.string()).to_pylist()
+
+
 def _array(cells: list[Any], kind: Any) -> Any:
     if kind is not None:
-        return pa.array(cells, kind)
+        as_texts = pa.types.is_temporal(kind) and any(isinstance(cell, str) for cell in cells)
+        return pa.array(cells).cast(kind) if as_texts else pa.array(cells, kind)
     kinds = {type(cell) for cell in cells if cell not in (None, "")}
     if kinds == {date, datetime}:  # Arrow would drop the times
         cells = [datetime.combine(cell, time()) if type(cell) is date else cell for cell in cells]

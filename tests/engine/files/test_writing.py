@@ -3,6 +3,8 @@ import datetime as dt
 import io
 import json
 import stat
+import subprocess
+import sys
 from decimal import Decimal
 from pathlib import Path
 
@@ -186,3 +188,17 @@ def test_a_replaced_file_keeps_its_mode_and_its_links(tmp_path, mode):
     save(b"new", tmp_path / "link.csv")
     assert (out.read_text(), stat.S_IMODE(out.stat().st_mode)) == ("new", mode)
     assert sorted(each.name for each in tmp_path.iterdir()) == ["link.csv", "out.csv"]
+
+
+def test_nanoseconds_survive_where_pandas_is_not_installed(tmp_path):
+    given = pa.table({"cluster_id": [1], "at": pa.array([10**18 + 1], pa.timestamp("ns"))})
+    parquet.write_table(given, tmp_path / "in.parquet")
+    (tmp_path / "pandas.py").write_text("raise ImportError")
+    program = (
+        "from pathlib import Path; from e2l.files import read, write\n"
+        "table = read.read_any(Path('in.parquet'), []); print(table.rows)\n"
+        "write.write_table(table, Path('out.parquet'))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    assert "01:46:40.000000001" in printed
+    assert parquet.read_table(tmp_path / "out.parquet") == given
