@@ -8,7 +8,8 @@ LABEL_STUDIO := label-studio==1.23.2
 .PHONY: demo test lint install dev studio label-studio-ml neural pipelines
 
 demo: install studio
-	@exec $(BIN)/e2l-studio demo --label-studio .venv-studio/bin/label-studio
+	@exec $(BIN)/e2l-studio demo --label-studio .venv-studio/bin/label-studio \
+	  $(if $(STUDIO_PORT),--studio-port $(STUDIO_PORT)) $(if $(PORT),--port $(PORT))
 
 test: dev studio label-studio-ml neural pipelines
 	$(BIN)/pytest

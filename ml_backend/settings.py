@@ -10,7 +10,7 @@ from e2l.errors import InputError
 MOST_TASKS = 200_000
 """In one request to the backend."""
 _SYNC_INTERVAL = 30.0
-_SYNCS_AN_AUDIT = 120
+_SYNCS_A_COMPARISON = 120
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,13 @@ class BackendSettings:
     basic_auth: tuple[str, str] | None = field(default=None, repr=False)
     sync_interval: float = _SYNC_INTERVAL
     """Seconds between pulls that no webhook asked for."""
+    only_connected: bool = True
+    """Serve only projects whose model connection leads to this backend."""
 
     @property
-    def audit_interval(self) -> float:
+    def comparison_interval(self) -> float:
         """Seconds between comparisons of every task."""
-        return _SYNCS_AN_AUDIT * self.sync_interval
+        return _SYNCS_A_COMPARISON * self.sync_interval
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "BackendSettings":

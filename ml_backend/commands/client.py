@@ -1,5 +1,6 @@
 """The commands' side of the backend's HTTP interface."""
 
+import time
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +12,8 @@ from ml_backend.studio.api import Json
 from ml_backend.studio.project_key import ProjectKey
 
 _TIMEOUT = (1.5, 300)
+# The backend lists a project once it has seen for itself that the project is connected.
+_COPY_PATIENCE = 20.0
 # Over four seconds, so that a command can follow `e2l-studio serve &` at once.
 _WHILE_IT_STARTS = Retry(5, read=False, backoff_factor=0.15, respect_retry_after_header=False)
 
@@ -32,8 +35,18 @@ class Backend:
         }
 
     def check(self) -> None:
-        if self._call("/health").get("model_class") != "E2L":
+        found = self._call("/health").get("model_class")
+        if found == "E2LModel":
+            raise InputError(
+                f"{self.url} is label-studio-ml's server, which lacks what this command needs. "
+                "Run the backend with `e2l-studio serve`."
+            )
+        if found != "E2L":
             raise InputError(f"{self.url} is not an E2L backend. Give its address with --backend.")
+
+    def probe(self) -> str:
+        """The backend's signature. Raises unless its own URL and token for Label Studio work."""
+        return str(self._call("/probe")["signature"])
 
     def setup(self, project: Json, extra_params: object) -> str:
         body = {
@@ -55,7 +68,15 @@ class Backend:
         return self._call("/status")["projects"]
 
     def status(self, project: Json) -> Json:
-        return next(each for each in self.statuses() if each["key"] == str(ProjectKey.of(project)))
+        key, deadline = str(ProjectKey.of(project)), time.monotonic() + _COPY_PATIENCE
+        while time.monotonic() < deadline:
+            if found := [each for each in self.statuses() if each["key"] == key]:
+                return found[0]
+            time.sleep(0.05)
+        raise InputError(
+            f"The backend does not take project {project['id']} for one of its own. "
+            f"Run `e2l-studio doctor --project {project['id']}`."
+        )
 
     def _call(self, path: str, body: object = None) -> Any:
         try:

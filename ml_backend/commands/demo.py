@@ -46,12 +46,10 @@ def _run(program: str, folder: Path, studio_port: int, port: int) -> None:
         login = _login(folder)
         typer.echo("Starting Label Studio. The first time takes about a minute.")
         url = stack.enter_context(
-            local.label_studio(program, folder / "studio", local.free_port(studio_port), login)
+            local.label_studio(program, folder / "studio", _free(studio_port), login)
         )
         settings = {"LABEL_STUDIO_URL": url, "LABEL_STUDIO_API_KEY": login.token}
-        backend = stack.enter_context(
-            local.backend(folder / "backend", local.free_port(port), settings)
-        )
+        backend = stack.enter_context(local.backend(folder / "backend", _free(port), settings))
         pusher = Pusher(Studio(url, login.token), Backend(backend), say=lambda step: None)
         with as_file(files("ml_backend") / "example.csv") as path:
             records = read_records(path)
@@ -65,6 +63,14 @@ def _run(program: str, folder: Path, studio_port: int, port: int) -> None:
             f"  Email:    {login.user}\n  Password: {login.password}\n\nCtrl+C stops everything."
         )
         signal.pause()
+
+
+def _free(port: int) -> int:
+    from ml_backend.commands.local import free_port
+
+    if (found := free_port(port)) != port:
+        typer.echo(f"Port {port} is taken, so the demo uses {found}.")
+    return found
 
 
 def _login(folder: Path) -> "Login":

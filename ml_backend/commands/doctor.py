@@ -1,5 +1,7 @@
 """`e2l-studio doctor`."""
 
+from textwrap import indent
+
 import typer
 
 from e2l.cli.shared import plain_errors
@@ -12,11 +14,9 @@ def doctor(project: ProjectId = None, backend: BackendUrl = LOCAL_BACKEND) -> No
 
     healthy = True
     with plain_errors():
-        for finding in examine(*clients(backend), project):
-            typer.echo(
-                f"FAILED  {finding.check}\n        {finding.problem}"
-                if finding.problem
-                else f"ok      {finding.check}"
-            )
-            healthy &= not finding.problem
+        for check in examine(*clients(backend), project):
+            typer.echo(f"{'FAILED' if check.problem else 'ok':8}{check.title}")
+            for text in filter(None, (check.problem, check.note)):
+                typer.echo(indent(text, " " * 8))
+            healthy &= not check.problem
     raise typer.Exit(0 if healthy else 1)

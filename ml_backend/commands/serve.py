@@ -8,11 +8,14 @@ from e2l.cli.shared import plain_errors
 from ml_backend.commands.shared import Port
 from ml_backend.settings import BackendSettings
 
+Host = Annotated[str, typer.Option(help="Any but loopback needs Basic auth.")]
+Workers = Annotated[int, typer.Option(min=1, help="Server processes.")]
+
 
 def serve(
-    host: Annotated[str, typer.Option(help="Any but loopback needs Basic auth.")] = "127.0.0.1",
+    host: Host = "127.0.0.1",
     port: Port = 9090,
-    workers: Annotated[int, typer.Option(min=1, help="Server processes.")] = 1,
+    workers: Workers = 1,
 ) -> None:
     """Run the ML backend."""
     from ml_backend.server import launch

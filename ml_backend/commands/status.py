@@ -1,6 +1,8 @@
 """`e2l-studio status`."""
 
 from datetime import datetime
+from textwrap import indent
+from typing import Any
 
 import typer
 
@@ -13,15 +15,27 @@ def status(backend: BackendUrl = LOCAL_BACKEND) -> None:
     with plain_errors():
         projects = clients(backend)[1].statuses()
     for each in projects:
-        trained = (
-            each["trained_at"] and f"{datetime.fromtimestamp(each['trained_at']):%Y-%m-%d %H:%M:%S}"
-        )
-        typer.echo(
-            f"Project {each['project']}: version {each['version']}, {each['records'] or 0:,} "
-            "records, "
-            f"last trained {trained or 'never'}, {each['accepted'] or 0:,} of "
-            f"{each['reviewed'] or 0:,} suggestions accepted unedited"
-            + (f"\n  {each['last_error']}" if each["last_error"] else "")
-        )
+        typer.echo(_headline(each))
+        for text in filter(None, (each["layout"], answering(each), each["last_error"])):
+            typer.echo(indent(text, "  "))
     if not projects:
         typer.echo("No project uses this backend yet.")
+
+
+def answering(project: dict[str, Any]) -> str:
+    """Which model makes the suggestions, where that is not simply the one that was asked for."""
+    model = project.get("answering")
+    if project["slow_training"]:
+        return f"Still training. Meanwhile, suggestions come from {model or 'the default method'}."
+    return f"Suggestions come from {model}." if model else ""
+
+
+def _headline(project: dict[str, Any]) -> str:
+    moment = project["trained_at"]
+    trained = f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M:%S}" if moment else "never"
+    return (
+        f"Project {project['project']}: version {project['version']}, "
+        f"{project['records'] or 0:,} records, last trained {trained}, "
+        f"{project['accepted'] or 0:,} of {project['reviewed'] or 0:,} suggestions "
+        "accepted unedited"
+    )

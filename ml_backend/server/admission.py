@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ipaddress import ip_address
 
 from flask import request
 from limits import RateLimitItemPerSecond
@@ -36,7 +37,7 @@ class Admission:
         self._turns = {shape: threading.Lock() for shape in _PATIENCE}
 
     def check_sender(self) -> None:
-        if self._credentials is None and not _LOCAL_NAMES.fullmatch(request.host):
+        if self._credentials is None and not _is_local():
             raise Forbidden(
                 "Without BASIC_AUTH_USER and BASIC_AUTH_PASS the backend answers only as localhost."
             )
@@ -85,6 +86,12 @@ class Admission:
         finally:
             if large:
                 turn.release()
+
+
+def _is_local() -> bool:
+    """The sender counts too, because a gunicorn that the user starts may listen anywhere."""
+    sender = (request.remote_addr or "127.0.0.1").removeprefix("::ffff:")  # none on a Unix socket
+    return bool(_LOCAL_NAMES.fullmatch(request.host)) and ip_address(sender).is_loopback
 
 
 def _too_large(limit: int) -> RequestEntityTooLarge:

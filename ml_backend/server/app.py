@@ -40,6 +40,7 @@ def create_app(service: Service) -> Flask:
 
     app.add_url_rule("/predict", "predict", lambda: _predict(service, admission), methods=["POST"])
     app.add_url_rule("/webhook", "webhook", lambda: _webhook(service, admission), methods=["POST"])
+    app.add_url_rule("/probe", "probe", lambda: _probe(service))
     app.add_url_rule("/status", "status", lambda: jsonify(projects=service.statuses()))
     app.add_url_rule(
         "/metrics", "metrics", lambda: Response(metrics.text(), content_type=CONTENT_TYPE_LATEST)
@@ -53,6 +54,12 @@ def create_app(service: Service) -> Flask:
         return response
 
     return app
+
+
+def _probe(service: Service) -> Response:
+    """For `doctor`, which may have been given another URL or token than the backend."""
+    service.studio.check()
+    return jsonify(signature=service.signature.text)
 
 
 def _predict(service: Service, admission: Admission) -> Response:

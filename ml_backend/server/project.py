@@ -33,7 +33,7 @@ class Project:
         self.opened_at = self.used_at = time.time()
         self._sync_interval = settings.sync_interval
         self._model = LiveModel(self.store, trainers)
-        self._sync = Sync(key, self.store, studio, settings.audit_interval, self._model.fast.kick)
+        self._sync = Sync(key, self.store, studio, settings, self._model.fast.kick)
 
     def is_idle(self, since: float) -> bool:
         """A slow training may outlast the annotators, and its result must still be taken up."""
@@ -70,6 +70,8 @@ class Project:
     def check(self) -> None:
         """Start a refresh, and raise if its first steps show that it cannot work."""
         started = time.time()
+        self._sync.compare_soon()
+        self._model.retry()
         self.refresh()
         if problem := self._checked_since(started).studio_problem:
             raise InputError(problem)

@@ -5,19 +5,22 @@ import re
 import shutil
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from typing import Any
 
 from e2l.errors import InputError
+from ml_backend.server.newcomers import Newcomers
 from ml_backend.server.project import Project
 from ml_backend.server.status import status_of
 from ml_backend.settings import BackendSettings
 from ml_backend.storage import store
 from ml_backend.storage.database import DiskError
+from ml_backend.storage.signature import Signature
 from ml_backend.storage.state import State
-from ml_backend.storage.sync import Submit
+from ml_backend.storage.sync import NotConnectedError, Submit
 from ml_backend.studio.api import Json, Studio
-from ml_backend.studio.params import parse_params
+from ml_backend.studio.params import Params, parse_params, stored_params
 from ml_backend.studio.project_key import ProjectKey
 from ml_backend.training.pool import TrainerPool
 
@@ -34,34 +37,49 @@ _CHANGES = ("TASKS_CREATED", "TASKS_DELETED", "PROJECT_UPDATED", "START_TRAINING
 _IDLE = 3600.0
 _STUDIO_PATIENCE = 120.0
 _SHORTEST_ROUND = 2.0
+# Label Studio gives /setup three seconds.
+_FIRST_SETUP_PATIENCE = 2.4
+_CONNECTING = "e2l-connecting-0"
 
 
 class Service:
     def __init__(self, settings: BackendSettings) -> None:
         self.settings, self._folder = settings, settings.model_dir
         self.studio = Studio(settings.studio_url, settings.token, _STUDIO_PATIENCE)
+        self.signature = Signature(settings.model_dir)
         self._trainers = TrainerPool()
+        self._newcomers, self._first_setups = Newcomers(self._admit), ThreadPoolExecutor(4)
         self._projects: dict[ProjectKey, Project] = {}
         self._lock = threading.Lock()
         self._closed, self._cue_missed = threading.Event(), threading.Event()
         self._swept_at = 0.0
+        self._cue_missed.set()  # so that copies which are no longer wanted go at once
         threading.Thread(target=self._reconcile, daemon=True).start()
 
     def setup(self, project: str, config: str, extra_params: object) -> str:
+        """The model version, with our signature."""
         # Label Studio stores it stripped, and a pull must not look like a change of config.
-        return self.project(self.key(project)).setup(config.strip(), parse_params(extra_params))
+        key, config, params = self.key(project), config.strip(), parse_params(extra_params)
+        if self._is_served(key):
+            return self.project(key).setup(config, params) + self.signature.text
+        _ = State(config, stored_params(params)).layout  # raises if the config cannot be used
+        params.require()
+        asked, version = self._first_setups.submit(self._first_setup, key, config, params), None
+        with suppress(TimeoutError):
+            version = asked.result(_FIRST_SETUP_PATIENCE)
+        return (version or _CONNECTING) + self.signature.text
 
     def predict(
         self, project: str | int, tasks: list[Any], config: str | None
     ) -> list[Json | list[Json]]:
-        return self.project(self.key(project)).predict(tasks, config and config.strip())
+        return self.connected(project).predict(tasks, config and config.strip())
 
     def notify(self, action: str, project: object, submit: Submit, trusted: bool) -> None:
         """Anyone can send a webhook, so an untrusted one only stirs a project that exists."""
         if action not in _SUBMITS + _CHANGES:
             return
         if action == "START_TRAINING" and trusted:
-            self.project(self.key(project)).check()
+            self.connected(project).check()
             return
         named = _named(project)
         keys = [named] if named in self._projects else self._stored()
@@ -74,10 +92,22 @@ class Service:
 
     def key(self, project: object) -> ProjectKey:
         named = _named(project)
-        return ProjectKey.of(self.studio.project(named)[0]) if isinstance(named, int) else named
+        if isinstance(named, ProjectKey):
+            return named
+        in_use = [key for key in list(self._projects) if key.id == named]
+        if len(in_use) == 1 and not self._state(in_use[0]).studio_problem:
+            return in_use[0]
+        return ProjectKey.of(self.studio.project(named)[0])
+
+    def connected(self, project: object) -> Project:
+        """The project, unless it is one that the backend must neither pull nor reveal."""
+        key = self.key(project)
+        if not self._admit(key):
+            raise NotConnectedError(key)
+        return self.project(key)
 
     def statuses(self) -> list[Json]:
-        return [status_of(key, self._state(key)) for key in self._stored()]
+        return [status_of(key, self._state(key), self.signature.text) for key in self._stored()]
 
     def project(self, key: ProjectKey) -> Project:
         with self._lock:
@@ -92,6 +122,39 @@ class Service:
         for key in list(self._projects):
             self._forget(key)
         self._trainers.close()
+        self._first_setups.shutdown(wait=False, cancel_futures=True)
+
+    def _is_served(self, key: ProjectKey) -> bool:
+        """Each pull checks the connection, so a request need not wait for Label Studio's word."""
+        if not self.settings.only_connected:
+            return True
+        has_copy = key in self._projects or (self._folder / str(key) / store.FILE).exists()
+        return has_copy and self._state(key).studio_problem != str(NotConnectedError(key))
+
+    def _admit(self, key: ProjectKey) -> bool:
+        """Start pulling the project, if it is connected to this backend."""
+        if self._is_served(key):
+            return True
+        if self._closed.is_set() or not self._connection(key, has_copy=False):
+            return False
+        key.fetch(self.studio)
+        project = self.project(key)
+        project.store.update(studio_problem="")
+        project.refresh()
+        return True
+
+    def _connection(self, key: ProjectKey, has_copy: bool) -> Json | None:
+        return self.signature.among(self.studio.connections(key.id), has_copy)
+
+    def _first_setup(self, key: ProjectKey, config: str, params: Params) -> str:
+        """Also while Label Studio tries out a connection, the one moment when it shows a reason."""
+        if self._admit(key):
+            return self.project(key).setup(config, params)
+        self._newcomers.expect(key)
+        key.fetch(self.studio)
+        columns = [list(task["data"]) for task in self.studio.first_task(key.id)]
+        _ = State(config, stored_params(params), next(iter(columns), None)).layout
+        return _CONNECTING
 
     def _reconcile(self) -> None:
         """Edits of task data and some deletions fire no webhook, and a lost one is never resent."""
@@ -106,27 +169,30 @@ class Service:
                 logger.exception("Checking the projects failed")
 
     def tidy(self) -> None:
-        """Pull each project in use, forget idle ones, and remove our copy of deleted ones."""
+        """Pull each project in use, forget idle ones, and remove our copy of those that left."""
         now = time.time()
         for key, project in list(self._projects.items()):
             self._forget(key) if project.is_idle(now - _IDLE) else project.refresh()
         doubtful = [key for key in list(self._projects) if self._state(key).studio_problem]
-        if now - self._swept_at > self.settings.audit_interval:
+        if now - self._swept_at > self.settings.comparison_interval:
             self._swept_at = now
             doubtful += [key for key in self._stored() if key not in self._projects]
-        # Backends of several Label Studios may share a folder.
-        if doubtful := [
-            key for key in doubtful if self._state(key).source in ("", self.studio.url)
-        ]:
-            self._remove_deleted(set(doubtful))
+        self._remove_unwanted(doubtful)
 
-    def _remove_deleted(self, keys: set[ProjectKey]) -> None:
-        """Only if Label Studio answers, takes the token, and no longer has them."""
+    def _remove_unwanted(self, keys: list[ProjectKey]) -> None:
+        """Only if Label Studio takes the token, and says that they are deleted or disconnected."""
+        # Backends of several Label Studios may share a folder.
+        keys = [key for key in keys if self._state(key).source in ("", self.studio.url)]
+        if not keys:
+            return
         with suppress(InputError):
-            existing = map(ProjectKey.of, self.studio.projects(include="id,created_at"))
-            for key in keys.difference(existing):
-                self._forget(key)
-                shutil.rmtree(self._folder / str(key), ignore_errors=True)
+            existing = set(map(ProjectKey.of, self.studio.projects(include="id,created_at")))
+            for key in keys:
+                if key not in existing or (
+                    self.settings.only_connected and not self._connection(key, has_copy=True)
+                ):
+                    self._forget(key)
+                    shutil.rmtree(self._folder / str(key), ignore_errors=True)
 
     def _forget(self, key: ProjectKey) -> None:
         with self._lock:

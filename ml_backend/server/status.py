@@ -6,9 +6,11 @@ from prometheus_client import CollectorRegistry, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from e2l.errors import InputError
 from ml_backend.storage.state import State
 from ml_backend.studio.api import Json
 from ml_backend.studio.project_key import ProjectKey
+from ml_backend.training.jobs import is_slow_due
 
 _GAUGES = {
     "ready": ("ready", "1 if the model has learnt all that was pulled"),
@@ -22,24 +24,33 @@ _GAUGES = {
 }
 
 
-def status_of(key: ProjectKey, state: State) -> Json:
+def status_of(key: ProjectKey, state: State, signature: str) -> Json:
     reviewed, trained = state.training.get("reviewed"), state.trained_on == state.recipe
     return {
         "project": key.id,
         "key": str(key),
-        "version": state.version,
-        "version_when_ready": state.version_when_ready,
+        "version": state.version + signature,
+        "version_when_ready": state.version_when_ready + signature,
         "pulled": bool(state.cursor) and not state.pulling,
         "trained": trained,
         "ready": trained and not state.pulling,
+        "layout": _layout(state),
         "tasks": state.task_count,
         **dict.fromkeys(
             ("records", "entities", "reviewed", "accepted", "trained_at", "training_seconds")
         ),
         **state.training,
         "accepted_share": round(state.training["accepted"] / reviewed, 4) if reviewed else None,
+        "slow_training": not state.problem and is_slow_due(state),
         "last_error": state.problem or None,
     }
+
+
+def _layout(state: State) -> str | None:
+    try:
+        return state.layout.job
+    except InputError:  # which is then the last error
+        return None
 
 
 class Metrics(Collector):

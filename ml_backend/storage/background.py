@@ -7,11 +7,11 @@ from e2l.errors import InputError
 logger = logging.getLogger(__name__)
 
 
-class BackgroundJob:
-    """Runs a job in the background. However many kicks come while it runs, it runs once more."""
+class BackgroundRunner:
+    """Runs a function in a thread. However many kicks come while it runs, it runs once more."""
 
-    def __init__(self, job: Callable[[], None]) -> None:
-        self._job = job
+    def __init__(self, work: Callable[[], None]) -> None:
+        self._work = work
         self._changed = threading.Condition()
         self._wanted = self._running = False
         self._last_problem = ""
@@ -34,14 +34,14 @@ class BackgroundJob:
     def _run(self) -> None:
         while self._take():
             try:
-                self._job()
+                self._work()
                 self._last_problem = ""
             except (InputError, OSError) as error:  # such as a full disk, on every run
                 if str(error) != self._last_problem:
                     logger.warning("%s", error)
                 self._last_problem = str(error)
             except Exception:
-                logger.exception("A background job failed")
+                logger.exception("Work in the background failed")
 
     def _take(self) -> bool:
         with self._changed:

@@ -11,10 +11,13 @@ from datetime import UTC, datetime, timedelta
 from filelock import FileLock
 
 from e2l.errors import InputError
-from ml_backend.storage.background import BackgroundJob
+from ml_backend.settings import BackendSettings
+from ml_backend.storage.background import BackgroundRunner
 from ml_backend.storage.database import DamageError
+from ml_backend.storage.signature import Signature
 from ml_backend.storage.store import Store
 from ml_backend.studio.api import Json, Studio
+from ml_backend.studio.params import parse_params, stored_params
 from ml_backend.studio.project_key import ProjectKey
 from ml_backend.studio.transport import StudioError
 
@@ -23,6 +26,16 @@ logger = logging.getLogger(__name__)
 _NEWEST = 30
 # A change is stamped a moment before it can be read.
 _OVERLAP = timedelta(seconds=3)
+# Label Studio can send Start Training with each submit, and must still have time for annotators.
+_REST_TO_COMPARISON = 9
+
+
+class NotConnectedError(StudioError):
+    def __init__(self, key: ProjectKey) -> None:
+        super().__init__(
+            f"Project {key.id} is not connected to this backend. Add the backend under "
+            f"Settings > Model, or run `e2l-studio push --project {key.id}`."
+        )
 
 
 @dataclass(frozen=True)
@@ -35,21 +48,23 @@ class Submit:
 
 
 class Sync:
-    """Two lanes: a quick one for what was just submitted, and one for every change."""
+    """Pulls what was just submitted, which is quick, and apart from that every other change."""
 
     def __init__(
         self,
         key: ProjectKey,
         store: Store,
         studio: Studio,
-        audit_interval: float,
+        settings: BackendSettings,
         pulled: Callable[[], None],
     ) -> None:
         self._key, self._store, self._studio = key, store, studio
-        self._audit_interval, self._pulled = audit_interval, pulled
+        self._settings, self._pulled = settings, pulled
+        self._signature = Signature(settings.model_dir)
+        self._comparison_wanted, self._comparison_allowed_at = False, 0.0
         self._newest, self.everything = (
-            BackgroundJob(self._pull_newest),
-            BackgroundJob(self._pull_everything),
+            BackgroundRunner(self._pull_newest),
+            BackgroundRunner(self._pull_everything),
         )
         self._submitted: deque[int | None] = deque(maxlen=_NEWEST)
 
@@ -58,6 +73,10 @@ class Sync:
             self._store.cue()
         self._submitted.append(submit.task_id)
         self._newest.kick()
+
+    def compare_soon(self) -> None:
+        """With the next pull, compare every task, whatever its stamp says."""
+        self._comparison_wanted = True
 
     def _anticipate(self, submit: Submit) -> bool:
         """Count the annotation until its pull, which takes a second if Label Studio is busy.
@@ -119,30 +138,53 @@ class Sync:
     def _pull_everything(self) -> None:
         store, studio, key = self._store, self._studio, self._key
         with self._reporting("checked_at") as started, FileLock(store.folder / "sync.lock"):
-            project, now = studio.project(key.id)
-            if ProjectKey.of(project) != key:
-                raise StudioError(
-                    f"Project {key.id} at {studio.url} is not the project that asks. "
-                    "LABEL_STUDIO_URL must be the address of the Label Studio that uses this "
-                    "backend."
-                )
+            project, now = key.fetch(studio)
+            if self._settings.only_connected:
+                self._check_connection()
             store.update(config=project["label_config"].strip(), source=studio.url, pulling=True)
             store.absorb(studio.first_task(key.id))
             store.update(studio_problem="", checked_at=started)
-            if cursor := store.state().cursor:
-                self._pull_changed(cursor)
-            else:
+            state = store.state()
+            if not state.cursor:
                 self._pull_since("")
                 store.update(audited_at=started)
-            # Deleted tasks leave no trace, a slow write is stamped before the cursor, and a
-            # restored backup takes the stamps back.
-            state = store.state()
-            overdue = abs(started - state.audited_at) > self._audit_interval
-            if overdue or state.task_count != project["task_number"]:
-                self._pull_changed("")
+            elif self._is_comparison_due(started - state.audited_at):
+                self._compare_every_task()
                 store.update(audited_at=started)
+            else:
+                self._pull_changed(state.cursor)
+            if store.state().task_count != project["task_number"]:  # deletions leave no trace
+                self._pull_changed("")
             store.read_again()
             store.update(cursor=_stamp(now - _OVERLAP), pulling=False)
+
+    def _check_connection(self) -> None:
+        state = self._store.state()
+        found = self._signature.among(self._studio.connections(self._key.id), bool(state.cursor))
+        if not found:
+            raise NotConnectedError(self._key)
+        if not self._store.state().params:  # otherwise /setup has brought newer ones
+            self._store.update(params=stored_params(parse_params(found["extra_params"])))
+
+    def _is_comparison_due(self, since_last: float) -> bool:
+        wanted = self._comparison_wanted and time.monotonic() >= self._comparison_allowed_at
+        return wanted or abs(since_last) > self._settings.comparison_interval
+
+    def _compare_every_task(self) -> None:
+        """Finds what stamps hide.
+
+        The Data Manager's bulk edits leave them alone, a slow write is stamped before the cursor,
+        and a restored backup takes them back.
+        """
+        self._comparison_wanted, started = False, time.monotonic()
+        unseen = self._store.stamps()
+        for page in self._studio.task_pages(self._key.id):
+            older = [task["id"] for task in page if task["updated_at"] < unseen.pop(task["id"], "")]
+            changed = [task for task in page if task != self._store.small_task(task["id"])]
+            self._store.absorb(changed, deleted=older)
+        self._store.absorb([], deleted=unseen)
+        ended = time.monotonic()
+        self._comparison_allowed_at = ended + _REST_TO_COMPARISON * (ended - started)
 
     def _pull_changed(self, since: str) -> None:
         """Compare stamps first: they are several times quicker to list than whole tasks."""

@@ -1,6 +1,7 @@
 """What we ask of Label Studio's API."""
 
 import json
+import re
 import time
 from collections.abc import Iterator
 from datetime import datetime
@@ -18,6 +19,8 @@ Json = dict[str, Any]
 
 MODEL_TITLE = "E2L"
 _PAGE = 1000
+_LOOPBACK = re.compile(r"//(127\.0\.0\.1|\[::1\])(?=[:/]|$)")
+_HEARS_EVERYTHING = ("is_active", "send_for_all_actions", "send_payload")
 # Few, large requests: after each, Label Studio counts the whole project again.
 _BYTES_A_REQUEST = 30_000_000
 _LONGEST_POLL_PAUSE = 5.0
@@ -29,6 +32,10 @@ _TASK_KEYS = (
 
 
 class Studio(Transport):
+    def check(self) -> None:
+        """Raises unless the URL and the token work."""
+        self.call("GET", "/api/current-user/whoami")
+
     def project(self, project_id: int) -> tuple[Json, datetime]:
         """The project, and the time on Label Studio's own clock."""
         response = self._authorised("GET", f"/api/projects/{project_id}/", None, {})
@@ -52,55 +59,75 @@ class Studio(Transport):
             )
         return next(iter(found), None)
 
+    def connections(self, project_id: int) -> list[Json]:
+        """The project's models. Unlike /api/ml, this does not make Label Studio call each."""
+        path = f"/api/projects/{project_id}/model-versions/"
+        return self.call("GET", path, extended="true", include_live_models="true")["live"] or []
+
     def connection(self, project_id: int, backend_url: str) -> Json | None:
-        found = self.call("GET", "/api/ml/", project=project_id)
-        return next((each for each in found if each["url"].rstrip("/") == backend_url), None)
+        found = self.connections(project_id)
+        return next((each for each in found if same_address(each["url"], backend_url)), None)
 
     def webhook(self, project_id: int, backend_url: str) -> bool:
         return any(
-            each["is_active"] and each["send_for_all_actions"] and each["send_payload"]
-            for each in self._webhooks(project_id, backend_url)
+            all(each[key] for key in _HEARS_EVERYTHING)
+            for each in self._webhooks(project_id, [backend_url])
         )
 
     def connect(self, project_id: int, backend_url: str, **settings: object) -> Json:
         """Make the backend the project's model, in place of an earlier connection of ours."""
-        earlier = self.call("GET", "/api/ml/", project=project_id)
+        found = self.connections(project_id)
         earlier = [
             each
-            for each in earlier
-            if each["title"] == MODEL_TITLE or each["url"].rstrip("/") == backend_url
+            for each in found
+            if each["title"] == MODEL_TITLE or same_address(each["url"], backend_url)
         ]
-        # Only a new connection makes a webhook, and only if there is none for its address.
-        for url in {backend_url, *(each["url"].rstrip("/") for each in earlier)}:
-            for hook in self._webhooks(project_id, url):
-                self.call("DELETE", f"/api/webhooks/{hook['id']}/")
-        body = {"project": project_id, "url": backend_url, "title": MODEL_TITLE, **settings}
-        connection: Json = self.call("POST", "/api/ml/", body)
-        for old in earlier:  # last, so that a refusal leaves the old one and its params
+        if found and found[0] not in earlier:
+            raise other_model_error(found[0])
+        body = {"project": project_id, "url": backend_url, "title": MODEL_TITLE}
+        body |= {"auth_method": "NONE", "extra_params": None, "auto_update": True, **settings}
+        if earlier:  # changed in place, so that it stays the one that Label Studio asks
+            connection: Json = self.call("PATCH", f"/api/ml/{earlier[0]['id']}", body)
+        else:
+            connection = self.call("POST", "/api/ml/", body)
+        for old in earlier[1:]:
             self.call("DELETE", f"/api/ml/{old['id']}")
-        self.use_for_prelabelling(project_id, MODEL_TITLE)
-        if not self.webhook(project_id, backend_url):
-            raise StudioError(
-                f"Label Studio made no webhook for {backend_url}, so submits would count late. "
-                "It takes only localhost, an IP address, or a host name with a dot in it."
-            )
-        if password := settings.get("basic_auth_pass"):  # which Label Studio omits from webhooks
-            headers = {"Authorization": f"Bearer {webhook_key(str(password))}"}
-            for hook in self._webhooks(project_id, backend_url):
-                self.call("PATCH", f"/api/webhooks/{hook['id']}/", {"headers": headers})
+        self._prelabel_with(project_id, MODEL_TITLE)
+        addresses = [backend_url, *(each["url"] for each in earlier)]
+        self._replace_webhooks(project_id, addresses, str(settings.get("basic_auth_pass", "")))
         return connection
 
     def use_for_prelabelling(self, project_id: int, title: str) -> None:
-        project, wanted = (
-            self.project(project_id)[0],
-            {"model_version": title, "show_collab_predictions": True},
-        )
+        # Asking for the list also has Label Studio call the backend, and save its signature.
+        first = self.call("GET", "/api/ml/", project=project_id)[0]
+        if first["title"] != title:
+            raise other_model_error(first)
+        self._prelabel_with(project_id, title)
+
+    def _prelabel_with(self, project_id: int, title: str) -> None:
+        wanted = {"model_version": title, "show_collab_predictions": True}
+        project = self.project(project_id)[0]
         if any(project[key] != value for key, value in wanted.items()):
             self.call("PATCH", f"/api/projects/{project_id}/", wanted)
 
-    def _webhooks(self, project_id: int, backend_url: str) -> list[Json]:
-        found = self.call("GET", "/api/webhooks/", project=project_id)
-        return [each for each in found if each["url"] == f"{backend_url}/webhook"]
+    def _replace_webhooks(self, project_id: int, backend_urls: list[str], password: str) -> None:
+        """Leaves one, to the first address."""
+        url, old = f"{backend_urls[0]}/webhook", self._webhooks(project_id, backend_urls)
+        # Label Studio omits the connection's password from webhooks.
+        headers = {"Authorization": f"Bearer {webhook_key(password)}"} if password else {}
+        wanted = {"url": url, "headers": headers, **dict.fromkeys(_HEARS_EVERYTHING, True)}
+        if len(old) == 1 and wanted.items() <= old[0].items():
+            return
+        self.call("POST", "/api/webhooks/", {"project": project_id, **wanted})
+        for hook in old:
+            self.call("DELETE", f"/api/webhooks/{hook['id']}/")
+
+    def _webhooks(self, project_id: int, backend_urls: list[str]) -> list[Json]:
+        return [
+            hook
+            for hook in self.call("GET", "/api/webhooks/", project=project_id)
+            if any(same_address(hook["url"], f"{url.rstrip('/')}/webhook") for url in backend_urls)
+        ]
 
     def annotators(self, project_id: int) -> dict[int, str]:
         """The e-mail address of each user who has annotated in the project."""
@@ -154,7 +181,10 @@ class Studio(Transport):
         )
 
     def first_task(self, project_id: int) -> list[Json]:
-        return self._tasks(project_id, [], "tasks:id", 1, _TASK_KEYS)
+        return self.first_tasks(project_id, 1)
+
+    def first_tasks(self, project_id: int, size: int) -> list[Json]:
+        return self._tasks(project_id, [], "tasks:id", size, _TASK_KEYS)
 
     def newest_tasks(self, project_id: int, since: str, size: int) -> list[Json]:
         return self._tasks(project_id, [_since(since)], "-tasks:updated_at", size, _TASK_KEYS)
@@ -202,6 +232,18 @@ class Studio(Transport):
             review="true",  # or the listing may ask this very backend for predictions
         )["tasks"]
         return tasks
+
+
+def same_address(one: str, other: str) -> bool:
+    """Whatever the letter case, the last slash, and the name for loopback."""
+    return len({_LOOPBACK.sub("//localhost", url.lower().rstrip("/")) for url in (one, other)}) == 1
+
+
+def other_model_error(other: Json) -> StudioError:
+    return StudioError(
+        f"Project {other['project']} has another model, {other['title']!r}, and Label Studio asks "
+        "only one model for suggestions. Delete that one under Settings > Model."
+    )
 
 
 def batches(items: list[Json]) -> Iterator[list[Json]]:

@@ -48,6 +48,11 @@ class Params(Options):
         return Options(**{each.name: getattr(self, each.name) for each in fields(Options)})
 
 
+def stored_params(params: Params) -> dict[str, Any]:
+    """As a project's state holds them."""
+    return msgspec.json.decode(msgspec.json.encode(params))
+
+
 def parse_params(given: object) -> Params:
     """Label Studio sends null, a JSON string or an object."""
     try:

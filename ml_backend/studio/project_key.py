@@ -2,7 +2,8 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from ml_backend.studio.api import Json
+from ml_backend.studio.api import Json, Studio
+from ml_backend.studio.transport import StudioError
 
 
 @dataclass(frozen=True, order=True)
@@ -14,6 +15,16 @@ class ProjectKey:
 
     def __str__(self) -> str:
         return f"{self.id}.{self.created}"
+
+    def fetch(self, studio: Studio) -> tuple[Json, datetime]:
+        """The project, and the time on Label Studio's own clock."""
+        project, now = studio.project(self.id)
+        if self.of(project) != self:
+            raise StudioError(
+                f"Project {self.id} at {studio.url} is not the project that asks. "
+                "LABEL_STUDIO_URL must be the address of the Label Studio that uses this backend."
+            )
+        return project, now
 
     @classmethod
     def of(cls, project: Json) -> "ProjectKey":

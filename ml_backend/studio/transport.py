@@ -11,6 +11,7 @@ from requests.adapters import HTTPAdapter, Retry
 from urllib3.exceptions import InvalidHeader
 
 from e2l.errors import InputError
+from ml_backend.studio.refusals import WHERE_TOKENS_ARE, explain_refusal
 
 _RETRY = Retry(
     2,
@@ -22,10 +23,6 @@ _RETRY = Retry(
 )
 _CONNECT_PATIENCE = 1.5
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 30.0
-_WHERE_TOKENS_ARE = (
-    "Copy a token from Account & Settings in Label Studio into LABEL_STUDIO_API_KEY, and "
-    "restart the backend."
-)
 
 
 class StudioError(InputError):
@@ -69,11 +66,9 @@ class Transport:
                 "LABEL_STUDIO_URL must look like http://localhost:8080, without a login."
             )
         if not self._token:
-            raise StudioError(
-                f"The backend has no token, so it cannot read the project. {_WHERE_TOKENS_ARE}"
-            )
+            raise StudioError(f"E2L has no token for Label Studio. {WHERE_TOKENS_ARE}")
         if not re.fullmatch(r"[!-~]+", self._token):
-            raise StudioError(f"LABEL_STUDIO_API_KEY holds more than a token. {_WHERE_TOKENS_ARE}")
+            raise StudioError(f"LABEL_STUDIO_API_KEY holds more than a token. {WHERE_TOKENS_ARE}")
 
     def _send(
         self, method: str, path: str, body: object, query: dict[str, Any], header: str | None
@@ -115,43 +110,14 @@ class Transport:
                 "localhost" in urlsplit(self.url).netloc
             )
             raise StudioError(
-                f"The backend cannot reach Label Studio at {self.url} ({type(error).__name__}). "
-                "Check that it runs, and that LABEL_STUDIO_URL is its address as the backend "
-                f"sees it.{hint}"
+                f"E2L cannot reach Label Studio at {self.url} ({type(error).__name__}). "
+                f"Check that it runs, and that LABEL_STUDIO_URL is its address.{hint}"
             ) from None
 
     def _checked(self, response: requests.Response, path: str) -> requests.Response:
-        status, complaint = response.status_code, "" if response.ok else response.text
-        if "reserved network address" in complaint:
-            raise StudioError(
-                "Label Studio's guards refuse the backend's local address. Start it with "
-                "USE_DEFAULT_BANNED_SUBNETS=false and, in USER_ADDITIONAL_BANNED_SUBNETS, "
-                "the ranges to keep banned; "
-                "or with both ML_BLOCK_LOCAL_IP=false and SSRF_PROTECTION_ENABLED=false."
-            )
-        if "health check failed" in complaint:
-            raise StudioError(
-                "Label Studio cannot reach the backend. Give --backend the address that "
-                "Label Studio "
-                "sees it at: in a container, localhost is the container itself."
-            )
-        if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-            raise StudioError(
-                f"Label Studio refused the backend's token ({status}). "
-                "It may be mistyped, revoked, of "
-                "another organisation, or a legacy token while those are switched off. "
-                f"{_WHERE_TOKENS_ARE}"
-            )
-        if status == HTTPStatus.NOT_FOUND or response.is_redirect:
-            raise StudioError(
-                f"{self.url} has no {path} ({status}). Check that LABEL_STUDIO_URL is the "
-                "address of the "
-                "Label Studio that holds this project, with the right http or https and no "
-                "page after it."
-            )
-        if not response.ok:
-            detail = complaint[:600].replace(self._token, "...") if status < 500 else "see its log"
-            raise StudioError(f"Label Studio answered {path} with error {status}: {detail}")
+        if response.is_redirect or not response.ok:
+            complaint = response.text.replace(self._token, "...")
+            raise StudioError(explain_refusal(self.url, path, response.status_code, complaint))
         return response
 
     def _parse(self, response: requests.Response) -> Any:

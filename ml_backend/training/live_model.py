@@ -11,12 +11,12 @@ from filelock import FileLock
 
 from e2l.errors import InputError
 from e2l.files.atomic import discard_drafts
-from ml_backend.storage.background import BackgroundJob
+from ml_backend.storage.background import BackgroundRunner
 from ml_backend.storage.state import State
 from ml_backend.storage.store import Store
 from ml_backend.training.jobs import JOBS, is_slow_due
 from ml_backend.training.pool import TrainerPool
-from ml_backend.training.worker import Outcome
+from ml_backend.training.trainer import Outcome
 
 logger = logging.getLogger(__name__)
 
@@ -31,9 +31,17 @@ class Loaded:
 class LiveModel:
     def __init__(self, store: Store, trainers: TrainerPool) -> None:
         self._store, self._trainers = store, trainers
-        self.fast, self.slow = BackgroundJob(self._train_fast), BackgroundJob(self._train_slow)
-        self._loading = BackgroundJob(self._load_saved)
+        self.fast, self.slow = (
+            BackgroundRunner(self._train_fast),
+            BackgroundRunner(self._train_slow),
+        )
+        self._loading = BackgroundRunner(self._load_saved)
         self._swapping, self._loaded = threading.Lock(), Loaded()
+        self._may_retry = True
+
+    def retry(self) -> None:
+        """Give a failed slow part another try, as its cause may have been a failed download."""
+        self._may_retry = True
 
     def loaded(self, state: State) -> Loaded:
         """The saved model, or the last good one."""
@@ -87,8 +95,12 @@ class LiveModel:
                 if path.stem != state.trained_on:
                     path.unlink()
         self._load_saved()
-        if state.trained_on and is_slow_due(state):
+        if state.trained_on and self._is_slow_due(state):
             self.slow.kick()
+
+    def _is_slow_due(self, state: State) -> bool:
+        retrying = self._may_retry and state.slow_problem
+        return is_slow_due(replace(state, slow_on="") if retrying else state)
 
     def _publish(self, outcome: Outcome) -> None:
         """A model is announced once it is in memory, so that no request waits for it."""
@@ -112,18 +124,19 @@ class LiveModel:
     def _train_slow(self) -> None:
         """Never interrupted: submits meanwhile lead to one more run, and the last result serves."""
         with self._turn("slow") as state:
-            if not is_slow_due(state):
+            if not self._is_slow_due(state):
                 return
+            self._may_retry = False
             outcome = self._trainers.train("slow", self._store.folder)
             if outcome.problem:
                 logger.warning("%s: %s", self._store.folder, outcome.problem)
                 self._store.update(
-                    slow_problem="The chosen method failed, so the default answers: "
+                    slow_problem="The chosen method failed, so a simpler one answers: "
                     + outcome.problem,
                     # Otherwise it is too costly to try again before something changes.
-                    slow_on=state.slow_on if outcome.passing else state.inputs,
+                    slow_on=state.slow_on if outcome.temporary else state.inputs,
                 )
             elif outcome.trained_on:
                 self._store.update(slow_on=outcome.trained_on, slow_problem="")
-        if not outcome.passing:
+        if not outcome.temporary:
             self.fast.kick()

@@ -1,35 +1,43 @@
-"""Training runs in processes of its own, so that it never holds up a request."""
+"""Training runs in processes of its own, so that it never holds up a request.
+
+The pool is our own because a library's does not fit: loky's processes outlive a killed server,
+and it replaces one that has grown by 300 MB, as one does that caches a large project.
+"""
 
 import json
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from queue import LifoQueue
 
 import msgspec
 
-from ml_backend.training import worker
-from ml_backend.training.worker import Outcome
+from ml_backend.training import trainer
+from ml_backend.training.trainer import Outcome
 
 # With two, a small project never waits for one large one. The second starts when it is needed.
 _AT_ONCE = 2
 
 
-class _Process:
+class _Trainer:
+    """One process, which stays alive between trainings, so that a job can keep a cache in it."""
+
     def __init__(self, pace: str) -> None:
-        self._command = [sys.executable, "-P", "-m", worker.__name__, pace]
-        self._running: subprocess.Popen[bytes] | None = None
+        self.pace, self.is_busy = pace, False
+        self.last_folder: Path | None = None
+        self._process: subprocess.Popen[bytes] | None = None
         self._lock, self._closed = threading.Lock(), False
 
     def start(self) -> "subprocess.Popen[bytes] | None":
+        command = [sys.executable, "-P", "-m", trainer.__name__, self.pace]
         with self._lock:
-            if not self._closed and (self._running is None or self._running.poll() is not None):
-                self._running = subprocess.Popen(
-                    self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+            if not self._closed and (self._process is None or self._process.poll() is not None):
+                self._process = subprocess.Popen(
+                    command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
                 )
-            return None if self._closed else self._running
+            return None if self._closed else self._process
 
     def train(self, folder: Path) -> Outcome:
         """A process that was killed gets a second try."""
@@ -47,30 +55,37 @@ class _Process:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-        if self._running:
-            self._running.kill()
-            self._running.wait()
+        if self._process:
+            self._process.kill()
+            self._process.wait()
 
 
 class TrainerPool:
-    """The processes of both paces, which all projects share."""
+    """The fast and the slow trainers, which all projects share."""
 
     def __init__(self) -> None:
-        self._all = {pace: [_Process(pace) for _ in range(_AT_ONCE)] for pace in ("fast", "slow")}
-        self._free = {pace: LifoQueue[_Process]() for pace in self._all}
-        for pace, processes in self._all.items():
-            for process in processes:
-                self._free[pace].put(process)
-        self._all["fast"][-1].start()  # now, so that its imports are done when it is needed
+        paces = "fast", "slow"
+        self._trainers = [_Trainer(pace) for pace in paces for _ in range(_AT_ONCE)]
+        self._places = {pace: threading.Semaphore(_AT_ONCE) for pace in paces}
+        self._choosing = threading.Lock()
+        self._trainers[0].start()  # now, so that its imports are done when it is needed
 
     def train(self, pace: str, folder: Path) -> Outcome:
-        process = self._free[pace].get()
-        try:
-            return process.train(folder)
-        finally:
-            self._free[pace].put(process)
+        with self._places[pace], self._free_trainer(pace, folder) as chosen:
+            return chosen.train(folder)
 
     def close(self) -> None:
-        for processes in self._all.values():
-            for process in processes:
-                process.close()
+        for each in self._trainers:
+            each.close()
+
+    @contextmanager
+    def _free_trainer(self, pace: str, folder: Path) -> Iterator[_Trainer]:
+        """If possible the one that last trained this project, and so has it in its cache."""
+        with self._choosing:
+            free = [each for each in self._trainers if each.pace == pace and not each.is_busy]
+            chosen = next((each for each in free if each.last_folder == folder), free[0])
+            chosen.is_busy, chosen.last_folder = True, folder
+        try:
+            yield chosen
+        finally:
+            chosen.is_busy = False

@@ -138,7 +138,7 @@ def test_a_restart_and_a_damaged_model(new_project, environment, tmp_path):
     with local.backend(tmp_path, port, environment | {"LABEL_STUDIO_API_KEY": "revoked"}):
         assert project.suggested(project.tasks[1]) == ["Kept"]
         warning = eventually(lambda: project.suggested(project.tasks[1], "findings"))
-        assert "stopped learning. Label Studio refused the backend's token" in warning[0]
+        assert "stopped learning. Label Studio refused the token" in warning[0]
     next((tmp_path / project.key / "fast").iterdir()).write_bytes(b"damaged")
     with local.backend(tmp_path, port, environment):
         assert eventually(lambda: project.suggested(project.tasks[1])) == ["Kept"]

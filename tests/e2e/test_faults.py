@@ -23,6 +23,7 @@ from tests.e2e.driver import LOGIN, as_submitted, eventually, values
 from tests.e2e.proxy import Proxy
 from tests.server import Server, have_ended, limit
 
+ANY_PROJECT = {"only_connected": False}
 CLUSTERS = 12
 TASKS = [
     {"text": f"Kestrix KD-{number}50 {kind}", "cluster_id": number}
@@ -141,7 +142,9 @@ def test_an_unused_project_stays_open_for_its_long_training(
     new_project, studio, long_work, tmp_path
 ):
     project = new_project(long_work[0], url=None)
-    with closing(Service(BackendSettings(studio.url, LOGIN.token, tmp_path))) as service:
+    with closing(
+        Service(BackendSettings(studio.url, LOGIN.token, tmp_path, **ANY_PROJECT))
+    ) as service:
         ours = service.project(service.key(project.key))
         assert ours.is_idle(time.time())
         service.setup(project.key, project.config, long_work[1])
@@ -224,7 +227,7 @@ def test_an_expired_token(start, proxy, personal_token):
 
     proxy.expired_tokens = proxy.seen_tokens  # now every new one too
     review.correct()
-    eventually(lambda: "refused the backend's token" in review.warning())
+    eventually(lambda: "refused the token" in review.warning())
     assert review.suggested()[0] == [review.names[0]]
     proxy.expired_tokens = set()
     review.catches_up()
@@ -258,7 +261,9 @@ def test_a_webhooks_annotation_counts_only_with_its_key_and_until_the_pull(
     result = {"from_name": "name", "value": {"text": ["Made up"]}}
     annotation = {"id": 1, "updated_at": "2999-01-01T00:00:00.1Z", "result": [result]}
     body = {"action": "ANNOTATION_CREATED", "project": project.created, "annotation": annotation}
-    with closing(Service(BackendSettings(proxy.url, LOGIN.token, tmp_path, login))) as service:
+    with closing(
+        Service(BackendSettings(proxy.url, LOGIN.token, tmp_path, login, **ANY_PROJECT))
+    ) as service:
         service.project(service.key(project.key)).refresh_now()
         client = create_app(service).test_client()
 
@@ -347,7 +352,7 @@ def test_a_restored_backup_and_a_reused_project_id(new_project, studio, tmp_path
     """Both are made by changing our copy, as Label Studio itself cannot be taken back in time."""
     project = new_project(TASKS, url=None)
     with closing(
-        Service(BackendSettings(studio.url, LOGIN.token, tmp_path, None, 3600))
+        Service(BackendSettings(studio.url, LOGIN.token, tmp_path, None, 3600, **ANY_PROJECT))
     ) as service:
         ours = service.project(service.key(project.key))
         version = ours.refresh_now()

@@ -159,9 +159,7 @@ def test_the_doctor_finds_what_push_then_mends(command, studio, new_project, bac
     assert failed == ["the webhook", "pre-labelling"]
     command("push", "--project", project.id)
     assert "FAILED" not in command("doctor", "--project", project.id)
-    assert "refused the backend's token" in command(
-        "doctor", status=1, LABEL_STUDIO_API_KEY="wrong"
-    )
+    assert "refused the token" in command("doctor", status=1, LABEL_STUDIO_API_KEY="wrong")
     assert "e2l-studio serve" in command(
         "doctor", "--backend", f"http://127.0.0.1:{local.free_port()}", status=1
     )

@@ -24,8 +24,11 @@ class Job(Protocol):
 
     def has_slow_part(self, state: State) -> bool: ...
 
-    def train_slow(self, store: Store, state: State, readings: Sequence[Reading]) -> None:
-        """Leave a result for the next `train_fast` to take up."""
+    def train_slow(self, store: Store, state: State, readings: Sequence[Reading]) -> str | None:
+        """Leave a result for the next `train_fast` to take up.
+
+        To be called again after that, return a mark of the progress, another one in each round.
+        """
 
     def load(self, store: Store, state: State) -> Any:
         """What the job's views predict with."""

@@ -1,6 +1,7 @@
 """The protocol's edges, with no Label Studio behind the backend."""
 
 import json
+import socket
 from pathlib import Path
 
 import pytest
@@ -81,5 +82,12 @@ def test_who_may_ask(client_for, tmp_path):
         == 200
     )
     assert client_for().get("/health", base_url="http://backend.test").status_code == 403
+    afar = {"REMOTE_ADDR": "192.0.2.1"}  # only written into the test client's request
+    assert client_for().get("/health", environ_base=afar).status_code == 403
     with pytest.raises(InputError, match="needs a password"):
         launch.serve(BackendSettings("", "", tmp_path), "0.0.0.0", 9090, 1)
+
+
+def test_a_taken_port_names_the_option(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="--port"):
+        launch.serve(BackendSettings("", "", tmp_path), *taken.getsockname(), 1)

@@ -35,9 +35,9 @@ def server(fill, tmp_path_factory):
     """It has a model, and no token with which to ask a Label Studio."""
     folder = tmp_path_factory.mktemp("models")
     with closing(TrainerPool()) as trainers, closing(Store(fill(folder / KEY))) as store:
-        learner = LiveModel(store, trainers)
-        learner.fast.kick()
-        learner.fast.join()
+        model = LiveModel(store, trainers)
+        model.fast.kick()
+        model.fast.join()
     found = Server(folder, {"LABEL_STUDIO_API_KEY": "", "OPENBLAS_NUM_THREADS": "1"}).start()
     workers = found.workers
     limit(workers, resource.RLIMIT_DATA, MEMORY)

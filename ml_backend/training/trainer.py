@@ -1,7 +1,7 @@
-"""A training process. It reads one project folder a line, and answers each with an `Outcome`.
+"""A trainer: a process that trains.
 
-A job has a fast part, which makes what is served, and may have a slow one, whose result the fast
-one takes up.
+It reads one project folder a line, and answers each with an `Outcome`. A job has a fast part,
+which makes what is served, and may have a slow one, whose result the fast one takes up.
 """
 
 import errno
@@ -39,7 +39,7 @@ class Outcome:
     job: str = ""
     figures: Json = field(default_factory=dict)
     problem: str = ""
-    passing: bool = False
+    temporary: bool = False
     """The problem is the disk's, so the same inputs may work later."""
 
 
@@ -49,8 +49,8 @@ def _train(store: Store, pace: str) -> Outcome:
         return Outcome()
     job = state.layout.job
     if pace == "slow":
-        JOBS[job].train_slow(store, state, readings)
-        return Outcome(state.inputs, job)
+        progress = JOBS[job].train_slow(store, state, readings)
+        return Outcome(state.inputs + (progress or ""), job)
     reviews = [reading.accepted for reading in readings if reading.accepted is not None]
     figures = JOBS[job].train_fast(store, state, readings) | {
         "reviewed": len(reviews),
@@ -67,8 +67,8 @@ def _attempt(folder: Path, pace: str) -> Outcome:
             return _train(store, pace)
     except (InputError, OSError) as error:
         if isinstance(error, OSError) and error.errno in _NO_ROOM:
-            return Outcome(problem=str(DiskError.of(error)), passing=True)
-        return Outcome(problem=str(error), passing=isinstance(error, DiskError))
+            return Outcome(problem=str(DiskError.of(error)), temporary=True)
+        return Outcome(problem=str(error), temporary=isinstance(error, DiskError))
     except MemoryError:
         return Outcome(problem="there is too little memory.")
     except Exception:

@@ -1,0 +1,143 @@
+"""Ways in which a connection goes wrong, and what `doctor` and `status` say of them."""
+
+import re
+import threading
+
+import pytest
+import requests
+from werkzeug import Request, Response
+from werkzeug.serving import make_server
+
+from ml_backend.commands import local
+from ml_backend.commands.client import Backend
+from tests.e2e.driver import eventually
+
+TASKS = [{"text": f"Kestrix KD-750 {kind}", "cluster_id": 1} for kind in ("drill", "cordless")]
+
+
+def failed(printed):
+    return re.findall(r"FAILED  (?:Project \d+: )?(.*)", printed)
+
+
+def ask(backend, project):
+    body = {"project": project.key, "tasks": [{"id": 1, "data": TASKS[0]}]}
+    return requests.post(f"{backend}/predict", json=body, timeout=60)
+
+
+def listed(backend):
+    return {each["project"] for each in requests.get(f"{backend}/status").json()["projects"]}
+
+
+@pytest.fixture
+def other_model():
+    """Somebody else's ML backend, as far as Label Studio needs one to connect it."""
+    answer = Request.application(lambda request: Response('{"model_version": "1"}'))
+    server = make_server(local.HOST, local.free_port(), answer, threaded=True)
+    threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+    yield f"http://{local.HOST}:{server.port}"
+    server.shutdown()
+
+
+def test_another_model_was_connected_first(command, studio, new_project, backend, other_model):
+    project = new_project(TASKS, url=None)
+    body = {"project": project.id, "title": "Theirs", "url": other_model}
+    theirs = studio.call("POST", "/api/ml/", body)
+    assert "another model, 'Theirs'" in command("push", "--project", project.id, status=2)
+    studio.call("POST", "/api/ml/", body | {"title": "By hand", "url": backend})
+    studio.call("PATCH", f"/api/projects/{project.id}/", {"model_version": "By hand"})
+    assert project.prediction(project.tasks[0]) is None
+    said = command("doctor", "--project", project.id, status=1)
+    assert (failed(said), "another model, 'Theirs'" in said) == (["the model connection"], True)
+    assert "another model, 'Theirs'" in command("push", "--project", project.id, status=2)
+
+    studio.call("DELETE", f"/api/ml/{theirs['id']}")
+    assert not failed(command("doctor", "--project", project.id))
+    assert "KD-750" in project.suggested(project.tasks[0])[0]
+
+
+def test_new_params_keep_our_model_the_first(command, studio, new_project, other_model):
+    project = new_project(TASKS)
+    studio.call("POST", "/api/ml/", {"project": project.id, "title": "Later", "url": other_model})
+    command("push", "--project", project.id, "--composer", "top-k", "-k", 1)
+    assert [each["title"] for each in studio.connections(project.id)] == ["E2L", "Later"]
+    assert " " not in project.suggested(project.tasks[0])[0]
+
+
+def test_the_doctor_fails_when_the_tasks_would_be_blank(command, studio, new_project):
+    project = new_project([{"text": each["text"], "bucket": 1} for each in TASKS])
+    said = command("doctor", "--project", project.id, status=1)
+    assert (failed(said), "columns (bucket, text)" in said) == (["suggestions"], True)
+    project.connect(project.backend, extra_params='{"cluster_column": "bucket"}')
+    assert "2 of the first 2 tasks get one" in command("doctor", "--project", project.id)
+
+
+def test_the_doctor_blames_the_right_thing(command, environment, tmp_path):
+    said = command("doctor", "--project", 987654, status=1)
+    assert "has no project 987654" in said
+    assert "LABEL_STUDIO_URL" not in said
+    with_page = environment["LABEL_STUDIO_URL"] + "/projects"
+    said = command("doctor", status=1, LABEL_STUDIO_URL=with_page)
+    assert failed(said) == ["Label Studio's URL and token, from here"]
+    assert "no page after it" in said
+
+    wrong = environment | {"LABEL_STUDIO_API_KEY": "mistyped"}
+    with local.backend(tmp_path, local.free_port(), wrong) as url:
+        said = command("doctor", "--backend", url, status=1)
+    assert failed(said) == ["Label Studio's URL and token, as the backend has them"]
+    assert "refused the token" in said
+
+
+def test_localhost_is_127_0_0_1(command, studio, new_project, backend):
+    project = new_project(TASKS, url=backend.replace("127.0.0.1", "localhost"))
+    assert not failed(command("doctor", "--project", project.id))
+    command("push", "--project", project.id)
+    hooks = studio.call("GET", "/api/webhooks/", project=project.id)
+    assert (len(studio.connections(project.id)), len(hooks)) == (1, 1)
+
+
+def test_only_connected_projects_are_pulled_and_revealed(
+    command, studio, new_project, environment, tmp_path
+):
+    settings = environment | {"SYNC_INTERVAL": "1"}
+    with local.backend(tmp_path, local.free_port(), settings) as url:
+        assert "None uses this backend yet" in command("doctor", "--backend", url)
+        assert "No project uses" in command("status", "--backend", url)
+        for stranger in new_project(TASKS, url=None), new_project(TASKS):  # of another E2L backend
+            stranger.backend, stranger.params = url, None
+            assert "connecting" in stranger.version()
+            training = {"action": "START_TRAINING", "project": stranger.created}
+            for answer in ask(url, stranger), requests.post(f"{url}/webhook", json=training):
+                assert "is not connected to this backend" in answer.json()["error"]
+
+        ours = new_project(TASKS, url=None)
+        connection = studio.call("POST", "/api/ml/", {"project": ours.id, "url": url})
+        assert eventually(lambda: listed(url)) == {ours.id}  # without being asked again
+        assert "KD-750" in ask(url, ours).text
+        studio.call("DELETE", f"/api/ml/{connection['id']}")
+        eventually(lambda: not listed(url))
+        assert ask(url, ours).status_code == 400
+
+
+def test_a_connection_from_before_signatures_keeps_its_copy(studio, new_project, backend):
+    project = new_project(TASKS)
+    project.trained()
+    # Label Studio overwrites a version at once, unless auto_update is off.
+    unsigned = {"model_version": "e2l-0123456789", "auto_update": False}
+    body = unsigned | {"project": project.id, "url": backend}
+    studio.call("PATCH", f"/api/ml/{project.connection['id']}", body)
+    training = {"action": "START_TRAINING", "project": project.created}
+    assert requests.post(f"{backend}/webhook", json=training).ok
+    assert "KD-750" in ask(backend, project).text
+
+
+def test_start_training_finds_edits_that_leave_no_stamp(studio, new_project):
+    project = new_project(TASKS)
+    version, (before,) = project.trained(), studio.first_task(project.id)
+    edit = {"value_name": "cluster_id", "value_type": "String", "value": "2"}
+    edit["selectedItems"] = {"all": False, "included": project.tasks[:1]}
+    studio.call("POST", "/api/dm/actions/", edit, id="add_data_field", project=project.id)
+    (after,) = studio.first_task(project.id)
+    assert (after["data"]["cluster_id"], after["updated_at"]) == ("2", before["updated_at"])
+    studio.call("POST", f"/api/ml/{project.connection['id']}/train")
+    eventually(lambda: project.trained() != version, 20)
+    assert Backend(project.backend).status(project.created)["entities"] == 2
