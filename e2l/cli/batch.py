@@ -11,7 +11,7 @@ from typing import Any
 from e2l import registry
 from e2l.errors import InputError
 from e2l.files.columns import Columns
-from e2l.files.labelling import FORMATS, Format, Texts
+from e2l.files.labelling import FORMATS, Format, RecordsById
 from e2l.files.read import is_parquet, read_table
 from e2l.files.rows import from_table
 from e2l.options import Options
@@ -76,11 +76,11 @@ class Batch:
 
 
 def _encode(
-    encode: Callable[[Labelling, Texts], Any],
+    encode: Callable[[Labelling, RecordsById], Any],
     entity_ids: tuple[str, ...],
     labelling: Labelling,
     shard: Shard,
 ) -> tuple[Any, dict[str, int]]:
     labelling = labelling.only(entity_ids)
-    texts = {str(record.record_id): record.text for record in shard.records}
-    return encode(labelling, texts), labelling.totals
+    records = {str(record.record_id): record for record in shard.records}
+    return encode(labelling, records), labelling.totals

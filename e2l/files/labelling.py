@@ -12,10 +12,10 @@ import msgspec
 from e2l.files import delimited, write
 from e2l.files.atomic import replacing
 from e2l.files.table import Table
+from e2l.records import Record
 from e2l.results import Labelling, Member
 
-Texts = Mapping[str, str]
-"""Each record's text, by its id."""
+RecordsById = Mapping[str, Record]
 _COLUMNS = {
     **dict.fromkeys(("record_id", "entity_id", "text", "name"), "string"),
     "confidence": "double",
@@ -32,7 +32,7 @@ _COLUMNS = {
 
 @dataclass(frozen=True)
 class Format:
-    encode: Callable[[Labelling, Texts], Any]
+    encode: Callable[[Labelling, RecordsById], Any]
     join: Callable[[Iterable[Any], BinaryIO], object]
     """Takes the pieces with entities before those with records that have no cluster."""
     streams: bool = True
@@ -47,9 +47,9 @@ class Format:
             self.join(pieces, file)
 
 
-def _rows(labelling: Labelling, texts: Texts) -> Iterator[tuple[object, ...]]:
+def _rows(labelling: Labelling, records: RecordsById) -> Iterator[tuple[object, ...]]:
     def own(member: Member) -> tuple[object, ...]:
-        text = texts[member.record_id]
+        text = records[member.record_id].text
         evidence = " | ".join([text[span.start : span.end] for span in member.spans])
         return evidence, member.stray, member.stray_score, member.better_entity
 
@@ -59,12 +59,20 @@ def _rows(labelling: Labelling, texts: Texts) -> Iterator[tuple[object, ...]]:
         parts = {key: part.name for part in entity.parts for key in part.record_ids}
         for member in entity.records:
             key = member.record_id
-            yield key, entity.entity_id, texts[key], *shared, parts.get(key), twins, *own(member)
+            yield (
+                key,
+                entity.entity_id,
+                records[key].text,
+                *shared,
+                parts.get(key),
+                twins,
+                *own(member),
+            )
     for member in labelling.unclustered:
-        yield member.record_id, None, texts[member.record_id], *[None] * 8, *own(member)
+        yield member.record_id, None, records[member.record_id].text, *[None] * 8, *own(member)
 
 
-def _encode_json(labelling: Labelling, texts: Texts) -> list[bytes]:
+def _encode_json(labelling: Labelling, records: RecordsById) -> list[bytes]:
     return [msgspec.json.encode(each)[1:-1] for each in (labelling.entities, labelling.unclustered)]
 
 
@@ -85,8 +93,8 @@ def _join_csv(pieces: Iterable[bytes], file: BinaryIO) -> None:
     file.writelines(chain([delimited.write(Table(list(_COLUMNS), []))], pieces))
 
 
-def _encode_parquet(labelling: Labelling, texts: Texts) -> Any:
-    return import_module("e2l.files.parquet").typed(_COLUMNS, list(_rows(labelling, texts)))
+def _encode_parquet(labelling: Labelling, records: RecordsById) -> Any:
+    return import_module("e2l.files.parquet").typed(_COLUMNS, list(_rows(labelling, records)))
 
 
 def _join_parquet(pieces: Iterable[Any], file: BinaryIO) -> None:
@@ -97,9 +105,9 @@ def _join_excel(pieces: Iterable[list[Any]], file: BinaryIO) -> None:
     file.write(write.encode(Table(list(_COLUMNS), list(chain(*pieces))), ".xlsx"))
 
 
-def _join_report(pieces: Iterable[tuple[Labelling, Texts]], file: BinaryIO) -> None:
-    labellings, texts = zip(*pieces, strict=True)
-    everything = {key: text for piece in texts for key, text in piece.items()}
+def _join_report(pieces: Iterable[tuple[Labelling, RecordsById]], file: BinaryIO) -> None:
+    labellings, records = zip(*pieces, strict=True)
+    everything = {key: record for piece in records for key, record in piece.items()}
     render = import_module("e2l.files.report").render
     file.write(render(Labelling.joined(labellings), everything).encode())
 
