@@ -11,9 +11,20 @@ if TYPE_CHECKING:
     from e2l.model import Model
     from e2l.options import Options
     from e2l.records import Field, Record
-    from e2l.results import Entity, Labelling, Member, Part, Span, Suggestion, Term
+    from e2l.results import (
+        Candidate,
+        Entity,
+        Labelling,
+        Member,
+        Part,
+        Reason,
+        Span,
+        Suggestion,
+        Term,
+    )
 
 __all__ = [
+    "Candidate",
     "Entity",
     "Evaluation",
     "Field",
@@ -23,6 +34,7 @@ __all__ = [
     "Model",
     "Options",
     "Part",
+    "Reason",
     "Record",
     "Span",
     "Suggestion",

@@ -61,6 +61,8 @@ class Record:
     """The same for suggested evidence that a person removed."""
     fields: tuple[Field, ...] = ()
     """Every chosen column, the empty ones too, with those of the name first. None: a plain text."""
+    cluster_id: str | None = None
+    """The matcher's cluster, where people's decisions have made `entity_id` another."""
 
     @property
     def values(self) -> dict[str, str]:

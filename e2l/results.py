@@ -42,6 +42,25 @@ class Term:
 
 
 @dataclass(frozen=True, slots=True)
+class Reason:
+    """Why two groups of records are one entity or two, in their own words, the weightiest first."""
+
+    joins: tuple[str, ...]
+    parts: tuple[str, ...]
+    """What only this side has."""
+    other_parts: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """Another cluster, and the chance that it is the same entity."""
+
+    entity_id: str
+    score: float
+    reason: Reason | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Member:
     """A record's findings. A `stray_score` of None means that there is too little to judge by."""
 
@@ -50,6 +69,10 @@ class Member:
     stray_score: float | None
     better_entity: str | None
     spans: tuple[Span, ...]
+    repaired_id: str | None = None
+    """Its entity after people's decisions and the repairs that we are sure of."""
+    reason: Reason | None = None
+    """For a stray, against the rest of its cluster."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +81,8 @@ class Part:
 
     name: str
     record_ids: tuple[str, ...]
+    reason: Reason | None = None
+    """Against the first part."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +103,10 @@ class Entity:
     records: tuple[Member, ...]
     fields: dict[str, str] = field(default_factory=dict, hash=False)
     """The best value of each field, or "" if no record has one. A plain text has no fields."""
+    priority: float = 0.0
+    """From 0 to 1: what a review is likely to mend and to teach, for the reading that it costs."""
+    candidates: tuple[Candidate, ...] = ()
+    """The likeliest other clusters that people have not settled, best first."""
 
     @property
     def flagged(self) -> bool:

@@ -39,6 +39,7 @@ def from_columns(
         marked=[()] * len(texts),
         unmarked=[()] * len(texts),
         fields=fields,
+        cluster_id=[None] * len(texts),
     )
 
 

@@ -62,6 +62,8 @@ def assemble(
         parts=parts,
         same_as=groups.split(twin_ids, twins.entity[own] - numbers.start, len(numbers)),
         records=records,
+        priority=[0.0] * len(numbers),
+        candidates=[()] * len(numbers),
         fields=[{} for _ in numbers],
     )
     return Labelling(tuple(entities), unclustered)
@@ -84,6 +86,8 @@ def _members(
         stray_score=_scores(score),
         better_entity=[None if each == NO_ENTITY else ids[each] for each in better.tolist()],
         spans=examined.evidence.spans(reader.classifiers, resembled, options),
+        repaired_id=[None] * len(entity),
+        reason=[None] * len(entity),
     )
 
 
