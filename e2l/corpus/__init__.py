@@ -104,6 +104,12 @@ class Corpus:
         tokens = replace(tokens, record=record)
         return Corpus.part(texts, tokens, self.terms, entity[kept], len(entities)), kept
 
+    def cut_at(self, ends: Sequence[int]) -> "Corpus":
+        """The corpus of each text's beginning."""
+        tokens = self.tokens[self.tokens.end <= np.array(ends, dtype=np.int64)[self.tokens.record]]
+        texts = [text[:end] for text, end in zip(self.texts, ends, strict=True)]
+        return Corpus.part(texts, tokens, self.terms, self.entity, self.entity_count)
+
     def regrouped(self, entity: Ints, entity_count: int) -> "Corpus":
         return replace(self, entity=entity, entity_count=entity_count)
 

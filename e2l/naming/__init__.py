@@ -9,30 +9,15 @@ import numpy as np
 from e2l.arrays import groups
 from e2l.arrays.groups import Floats, Ints
 from e2l.corpus import Corpus
-from e2l.naming import candidates, convention, selection, spelling
+from e2l.naming import candidates, convention, from_fields, selection, spelling
+from e2l.naming.name import Name as Name
 from e2l.naming.selection import Favourites, NameOwners
+from e2l.naming.values import Ranked
 from e2l.naming.weights import Weights, default_weights
 from e2l.naming.word_facts import WordFacts, gather
 from e2l.options import Options
 from e2l.results import Term
 from e2l.text.project_terms import ProjectTerms
-from e2l.text.words import fold
-
-
-@dataclass(frozen=True)
-class Name:
-    text: str = ""
-    confidence: float = 0.0
-    alternatives: tuple[str, ...] = ()
-
-    def overruled(self, confirmed: str, alternatives: int) -> "Name":
-        """A person's name first; ours become its alternatives."""
-        others = (
-            text
-            for text in (self.text, *self.alternatives)
-            if text and fold(text) != fold(confirmed)
-        )
-        return Name(confirmed, 1.0, tuple(others)[:alternatives])
 
 
 @dataclass(frozen=True)
@@ -41,6 +26,7 @@ class Convention:
 
     weights: Weights
     style: spelling.Style | None = None
+    pattern: from_fields.Pattern | None = None
 
     @classmethod
     def default(cls, project_terms: ProjectTerms) -> "Convention":
@@ -68,6 +54,7 @@ class ComposerInput:
     twin_group: Ints
     """Entities with the same number may be one entity, so they may share a name."""
     options: Options
+    fields: Mapping[str, Ranked]
     cut_from: Corpus | None = None
     """If the entities are parts of clusters: the same records, in those clusters."""
 
@@ -81,16 +68,21 @@ class Draft:
 
 
 def compose_from_runs(given: ComposerInput) -> Draft:
-    """Runs of words from the records, in the convention of the confirmed names."""
+    """The name fields' best values, or else runs of words, as the confirmed names have them."""
+    corpus, pattern = given.corpus, given.convention.pattern
+    made = from_fields.compose(
+        given.fields, corpus.sizes.tolist(), pattern, given.options.alternatives
+    )
+    unnamed = np.setdiff1d(corpus.cells.entity, list(made))
+    if not len(unnamed):
+        return _settled(made)
     facts = gather(given.corpus, given.relevance, given.votes, given.cut_from)
     weights = given.convention.weights
     words = candidates.word_scores(facts, weights)
     lists = [
         selection.shortlist(facts, candidates.propose(facts, runs, weights, words))
-        for runs in candidates.find_runs(facts, np.arange(given.corpus.entity_count))
+        for runs in candidates.find_runs(facts, unnamed)
     ]
-    if not lists:
-        return _settled({})
     shortlist, style = groups.concatenate(lists), given.convention.style
     if given.cut_from:  # a part competes for a name only with the other parts of its cluster
         cluster = np.zeros(given.corpus.entity_count, dtype=np.int64)
@@ -98,11 +90,12 @@ def compose_from_runs(given: ComposerInput) -> Draft:
         shortlist = replace(shortlist, hash=groups.pair(cluster[shortlist.entity], shortlist.hash))
     return Draft(
         Favourites.of(shortlist, given.twin_group),
-        partial(_write, shortlist, given.twin_group, style, given.options.alternatives),
+        partial(_write, made, shortlist, given.twin_group, style, given.options.alternatives),
     )
 
 
 def _write(
+    made: dict[int, Name],
     shortlist: selection.Shortlist,
     twin_group: Ints,
     style: spelling.Style | None,
@@ -117,7 +110,7 @@ def _write(
         texts[row] = spelling.join(texts[row], text)
     by_entity = groups.split(texts, chosen.entity, corpus.entity_count)
     first = groups.rank(chosen.entity) == 0
-    return {
+    return made | {
         entity: Name(by_entity[entity][0], confidence, by_entity[entity][1:])
         for entity, confidence in zip(
             chosen.entity[first].tolist(), chance[first].tolist(), strict=True

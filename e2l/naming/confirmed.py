@@ -1,7 +1,7 @@
 """Bringing the entities with confirmed names together from all shards, to learn from them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from e2l.arrays.groups import Floats, Ints
 from e2l.arrays.tallies import Tallies
 from e2l.corpus import Corpus
 from e2l.naming import Convention
+from e2l.naming.from_fields import Pattern
 from e2l.naming.word_facts import gather
 from e2l.text.project_terms import ProjectTerms
 
@@ -43,10 +44,13 @@ def teachers(names: Mapping[int, str]) -> dict[int, str]:
 
 def learn(
     excerpts: Sequence[Excerpt],
+    pattern: Pattern | None,
     names: Mapping[int, str],
     project_terms: ProjectTerms,
     totals: Tallies,
 ) -> Convention:
+    if pattern:
+        return replace(Convention.default(project_terms), pattern=pattern)
     found, names = groups.concatenate(excerpts), dict(enumerate(teachers(names).values()))
     texts = found.texts.tolist()
     tokens = project_terms.vocabulary.tokenise(texts)

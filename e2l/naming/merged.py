@@ -10,25 +10,31 @@ import numpy as np
 from e2l import registry
 from e2l.arrays import groups
 from e2l.arrays.groups import Ints
-from e2l.checks import merges
-from e2l.corpus.index import Background
 from e2l.explain import evidence, feedback, relevance
-from e2l.naming import ComposerInput, Name
+from e2l.naming import ComposerInput, values
+from e2l.naming.name import Name
 from e2l.naming.selection import NameOwners
 from e2l.records import Record
 from e2l.results import Part
 
 
 def name_parts(
-    given: ComposerInput, records: Sequence[Record], flagged: Ints, background: Background
+    given: ComposerInput, records: Sequence[Record], part: Ints
 ) -> dict[int, tuple[Part, ...]]:
-    """The parts of each flagged entity, largest first."""
+    """The parts of each merged entity, largest first.
+
+    `part` numbers them through the corpus. It is -1 for the records of all other entities.
+    """
+    flagged = groups.distinct(given.corpus.entity[part >= 0])
     if not len(flagged):
         return {}
     totals, options = given.corpus.totals, replace(given.options.fast, alternatives=0)
     whole, kept = given.corpus.only(flagged)
     records = [records[number] for number in kept.tolist()]
-    cut, entity_of_part = merges.partition(whole, background)
+    parts = groups.Distinct.of(part[kept])
+    cut, entity_of_part = whole.regrouped(parts.number, len(parts)), whole.entity[parts.example]
+    votes = values.count_votes(records, cut.entity)
+    fields = values.rank(votes, values.tally([]), len(records))
     cut = cut.within(totals)
     # A second classifier is needed for the new classes, so it is always the fast one.
     summed = evidence.gather(cut, records, options).of_cell
@@ -42,6 +48,7 @@ def name_parts(
             given.convention,
             np.arange(cut.entity_count),
             options,
+            fields,
             whole,
         )
     )
@@ -50,8 +57,8 @@ def name_parts(
     ids = [str(records[number].record_id) for number in order.tolist()]
     ids_of_part = groups.split(ids, cut.entity[order], cut.entity_count)
     found: dict[int, tuple[Part, ...]] = defaultdict(tuple)
-    for part in dict.fromkeys(sorted(cut.entity.tolist(), key=lambda p: -len(ids_of_part[p]))):
-        found[int(flagged[entity_of_part[part]])] += (
-            Part(names.get(part, Name()).text, ids_of_part[part]),
+    for own in dict.fromkeys(sorted(cut.entity.tolist(), key=lambda p: -len(ids_of_part[p]))):
+        found[int(flagged[entity_of_part[own]])] += (
+            Part(names.get(own, Name()).text, ids_of_part[own]),
         )
     return dict(found)

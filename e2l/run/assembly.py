@@ -10,34 +10,36 @@ from e2l.arrays.tallies import Tallies
 from e2l.checks import strays
 from e2l.checks.splits import Twins
 from e2l.corpus import NO_ENTITY
-from e2l.naming import Name
+from e2l.naming.name import Name
 from e2l.naming.selection import NameOwners
 from e2l.options import Options
 from e2l.results import Entity, Labelling, Member, Part, many
 from e2l.run.reader import Reader
 from e2l.run.shards import Plan
-from e2l.run.steps import Drafted, Examined
+from e2l.run.steps import Checked, Drafted, Explained
 from e2l.text.words import fold
 
 
 def assemble(
-    examined: Examined,
-    totals: Tallies,
+    whole: Explained,
+    named: Explained,
+    name_totals: Tallies,
+    checked: Checked,
     twins: Twins,
-    options: Options,
     drafted: Drafted,
     owners: NameOwners,
     reader: Reader,
     plan: Plan,
     confirmed: Mapping[int, str],
+    options: Options,
 ) -> Labelling:
-    examined, numbers = examined.within(totals), examined.shard.entities
-    members = _members(examined, twins, reader, plan.ids, options)
-    unclustered, *records = groups.split(members, examined.shard.given + 1, len(numbers) + 1)
-    composed, nameless = drafted.names.settle(examined.corpus, owners), Name()
+    numbers = whole.shard.entities
+    members = _members(whole, checked, twins, reader, plan.ids, options)
+    unclustered, *records = groups.split(members, whole.shard.given + 1, len(numbers) + 1)
+    composed, nameless = drafted.names.settle(named.corpus.within(name_totals), owners), Name()
     names = [composed.get(place, nameless) for place in range(len(numbers))]
     parts = [drafted.parts.get(place, ()) for place in range(len(numbers))]
-    merge_scores = _scores(examined.merge_score)
+    merge_scores = _scores(checked.merge_score)
     confidences = []
     for place, number in enumerate(numbers):
         doubt = 0.0
@@ -56,7 +58,7 @@ def assemble(
         confidence=confidences,
         confirmed=[number in confirmed for number in numbers],
         alternatives=[name.alternatives for name in names],
-        terms=examined.evidence.terms(options),
+        terms=drafted.terms,
         merged=list(map(bool, parts)),
         merge_score=merge_scores,
         parts=parts,
@@ -64,17 +66,22 @@ def assemble(
         records=records,
         priority=[0.0] * len(numbers),
         candidates=[()] * len(numbers),
-        fields=[{} for _ in numbers],
+        fields=drafted.fields,
     )
     return Labelling(tuple(entities), unclustered)
 
 
 def _members(
-    examined: Examined, twins: Twins, reader: Reader, ids: Sequence[str], options: Options
+    whole: Explained,
+    checked: Checked,
+    twins: Twins,
+    reader: Reader,
+    ids: Sequence[str],
+    options: Options,
 ) -> list[Member]:
-    shard, entity, better = examined.shard, examined.corpus.entity, examined.placement.better_entity
+    shard, entity, better = whole.shard, whole.corpus.entity, checked.placement.better_entity
     wrong = entity != shard.given
-    score = np.where(wrong, 1, examined.placement.stray_score)
+    score = np.where(wrong, 1, checked.placement.stray_score)
     # Fitting the other half of a wrong split better does not make a record a stray.
     fits_twin = twins.twin_group[better] == twins.twin_group[shard.in_project(shard.given)]
     # A record outside the clusters shows its evidence for the entity that it resembles.
@@ -85,9 +92,9 @@ def _members(
         stray=(wrong | (score > strays.FLAG_ABOVE) & ~fits_twin).tolist(),
         stray_score=_scores(score),
         better_entity=[None if each == NO_ENTITY else ids[each] for each in better.tolist()],
-        spans=examined.evidence.spans(reader.classifiers, resembled, options),
         repaired_id=[None] * len(entity),
         reason=[None] * len(entity),
+        spans=whole.evidence.spans(reader.classifiers, resembled, options),
     )
 
 

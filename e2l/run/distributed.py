@@ -18,7 +18,7 @@ from e2l.files import parquet
 from e2l.files.columns import Chosen, Columns
 from e2l.files.rows import fractional_columns, from_columns
 from e2l.files.table import Table
-from e2l.records import Record, cleaned, require_unique
+from e2l.records import Record, Role, cleaned, require_unique
 from e2l.run import pipeline, shards
 from e2l.run.shards import Plan, Shard
 from e2l.run.workers import Gathered, Promise, Ready, Value, paused_collector, ready, steps_on
@@ -93,7 +93,8 @@ def run(
     chosen = columns.resolve(pieces[0].read(pieces[0].schema.names))
     with _connected(address) as cluster:
         request.progress("Reading", 0.0)
-        yield pipeline.start(cluster, *_arrange(cluster, pieces, chosen), request)
+        others = Role.OTHER in chosen.roles.values()
+        yield pipeline.start(cluster, *_arrange(cluster, pieces, chosen), request, others)
 
 
 @contextmanager

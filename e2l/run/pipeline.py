@@ -10,19 +10,21 @@ from dataclasses import dataclass
 from typing import Generic
 
 from e2l.arrays import tallies
+from e2l.arrays.tallies import Tallies
 from e2l.checks.splits import Twins
 from e2l.corpus import Corpus
 from e2l.corpus.index import Index
-from e2l.naming import Convention, confirmed, term_usage
+from e2l.naming import Convention, confirmed, term_usage, values
+from e2l.naming.from_fields import learn_pattern
 from e2l.naming.selection import NameOwners
 from e2l.options import Options
-from e2l.records import Record
+from e2l.records import Record, Role
 from e2l.results import Labelling
 from e2l.run import shards, steps
 from e2l.run.assembly import assemble
 from e2l.run.reader import Reader
 from e2l.run.shards import Plan, Shard
-from e2l.run.steps import Progress
+from e2l.run.steps import Explained, Progress
 from e2l.run.workers import (
     Inline,
     Promise,
@@ -74,12 +76,17 @@ def locally(records: Sequence[Record], request: Request[Value]) -> Iterator[Run[
         with all_cores(len(plan)) if divisible else nullcontext(Inline()) as workers:
             numbers = steps_on(workers).each(ready(range(len(plan))))
             arranged = numbers.given(plan.deal(records)).map(plan.shard)
-            yield start(workers, Ready(plan), arranged, request)
+            others = any(each.fields and each.fields[-1].role is Role.OTHER for each in records)
+            yield start(workers, Ready(plan), arranged, request, others)
     request.progress("Done", 1.0)
 
 
 def start(
-    workers: Workers, plan: Promise[Plan], arranged: list[Promise[Shard]], request: Request[Value]
+    workers: Workers,
+    plan: Promise[Plan],
+    arranged: list[Promise[Shard]],
+    request: Request[Value],
+    has_other_fields: bool,
 ) -> Run[Value]:
     on, options = steps_on(workers), request.options
 
@@ -92,40 +99,65 @@ def start(
     workers.wait(names)
     workers.wait(on.shared(plan).given(options.entities).once(Plan.wanted))
 
+    shard = on.each(arranged)
     terms, corpora = _tokenise(workers, arranged, options.language)
-    counts = on.each(arranged).each(corpora).map(steps.count)
+    counts = shard.each(corpora).map(steps.count)
     index = on.gathered(counts).shared(terms).once(lambda c, t: Index.joined(c, len(t.terms)))
-    totals = on.gathered(on.each(corpora).map(term_usage.tally)).once(tallies.pool)
     del counts  # each step's inputs are freed as soon as it is done
     reach(index, "Explaining and checking", 0.25)
 
-    inputs = on.each(arranged).each(corpora).shared(totals).shared(index).shared(plan)
-    progress = steps.quiet if options.can_shard else request.progress
-    examined = inputs.given(options).given(progress).map(steps.examine)
-    del corpora, inputs
-    shard = on.each(examined)
-    explained = on.gathered(shard.map(lambda own: own.tallies)).once(tallies.pool)
-    totals = on.shared(totals).shared(explained).once(lambda old, new: {**old, **new})
-    pairs = on.gathered(shard.map(lambda own: own.pairs)).shared(index)
+    def explain(
+        corpora: list[Promise[Corpus]], tally: Callable[[Corpus], Tallies]
+    ) -> tuple[list[Promise[Explained]], Promise[Tallies]]:
+        totals = on.gathered(on.each(corpora).map(tally)).once(tallies.pool)
+        inputs = shard.each(corpora).shared(totals).shared(plan).given(options)
+        progress = steps.quiet if options.can_shard else request.progress
+        return inputs.given(progress).map(steps.explain), totals
+
+    # Names and terms come from the name fields; spans and checks from the whole records.
+    if has_other_fields:
+        whole, _ = explain(corpora, Corpus.tally)
+        named, totals = explain(shard.each(corpora).map(steps.name_fields), term_usage.tally)
+    else:
+        whole, totals = explain(corpora, term_usage.tally)
+        named = whole
+    checked = shard.each(corpora).shared(index).map(steps.check)
+    del corpora
+    more = on.gathered(on.each(named).shared(totals).map(steps.tally_explained)).once(tallies.pool)
+    totals = on.shared(totals).shared(more).once(lambda old, new: {**old, **new})
+    pairs = on.gathered(on.each(checked).map(lambda own: own.pairs)).shared(index)
     twins = pairs.once(lambda found, index: Twins.of(found, len(index.sizes)))
-    learnt = shard.given(options).map(steps.learnt)
+    learnt = on.each(whole).given(options).map(steps.learnt)
     reader = on.shared(terms).shared(index).gathered(learnt).once(Reader.of)
+    fields = _rank_values(workers, arranged)
     convention = on.shared(terms).once(Convention.default)
     if request.names:
-        excerpts = on.gathered(shard.shared(names).map(steps.excerpt))
-        convention = excerpts.shared(names).shared(terms).shared(totals).once(confirmed.learn)
+        patterns = on.gathered(shard.each(fields).shared(names).map(steps.patterns))
+        excerpts = on.gathered(on.each(named).shared(names).map(steps.excerpt))
+        inputs = excerpts.shared(patterns.once(learn_pattern)).shared(names).shared(terms)
+        convention = inputs.shared(totals).once(confirmed.learn)
     reach(twins, "Naming", 0.55)
 
-    shard_in_project = shard.shared(totals).shared(twins).given(options)
-    drafted = shard_in_project.shared(index).shared(convention).map(steps.draft)
+    known = on.each(named).shared(totals).each(fields).each(checked).shared(twins)
+    drafted = known.shared(convention).given(options).map(steps.draft)
     favourites = on.each(drafted).map(lambda own: own.names.favourites)
     owners = on.gathered(favourites).once(NameOwners.of)
     reach(owners, "Writing", 0.9)
 
-    last = shard_in_project.each(drafted).shared(owners).shared(reader).shared(plan).shared(names)
+    found = on.each(whole).each(named).shared(totals).each(checked).shared(twins).each(drafted)
+    last = found.shared(owners).shared(reader).shared(plan).shared(names).given(options)
     # One step, so that a shard's results are encoded, and freed, before the next shard's are made.
     finish = request.finish
     return Run(deque(last.map(lambda *taken: finish(assemble(*taken), taken[0].shard))), reader)
+
+
+def _rank_values(
+    workers: Workers, arranged: list[Promise[Shard]]
+) -> list[Promise[dict[str, values.Ranked]]]:
+    on = steps_on(workers)
+    votes = on.each(arranged).map(steps.count_votes)
+    totals = on.gathered(on.each(votes).map(values.tally)).once(tallies.pool)
+    return on.each(arranged).each(votes).shared(totals).map(steps.rank_values)
 
 
 def _tokenise(

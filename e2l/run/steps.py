@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from e2l import registry
-from e2l.arrays.groups import Floats
+from e2l.arrays.groups import Floats, Ints
 from e2l.arrays.tallies import Tallies
 from e2l.checks import merges, strays
 from e2l.checks.splits import Pairs, Twins
@@ -15,9 +14,11 @@ from e2l.corpus import Corpus
 from e2l.corpus.index import Counts, Index
 from e2l.explain import evidence, feedback
 from e2l.explain.evidence import Evidence
-from e2l.naming import ComposerInput, Convention, Draft, confirmed, merged, term_usage
+from e2l.naming import ComposerInput, Convention, Draft, confirmed, merged, term_usage, values
+from e2l.naming.from_fields import Pattern
+from e2l.naming.values import Ranked
 from e2l.options import Options
-from e2l.results import Part
+from e2l.results import Part, Term
 from e2l.run.reader import Learnt
 from e2l.run.shards import Plan, Shard
 from e2l.text.project_terms import ProjectTerms, Words
@@ -32,21 +33,18 @@ def quiet(stage: str, done: float) -> None:
 
 
 @dataclass(frozen=True)
-class Examined:
+class Explained:
     """It refers to nothing of the whole project's, so that a cluster can move or spill it alone."""
 
     shard: Shard
     corpus: Corpus
+    """Of the whole records, or of their name fields."""
     votes: Floats
     evidence: Evidence
     relevance: Floats
     """Of the corpus's own cells, whichever tokens were explained."""
-    placement: strays.Placement
-    merge_score: Floats
-    pairs: Pairs
-    tallies: Tallies
 
-    def within(self, totals: Tallies) -> "Examined":
+    def within(self, totals: Tallies) -> "Explained":
         corpus, found = self.corpus.within(totals), self.evidence
         shares_corpus = found.corpus is self.corpus
         return replace(
@@ -55,9 +53,20 @@ class Examined:
 
 
 @dataclass(frozen=True)
+class Checked:
+    placement: strays.Placement
+    merge_score: Floats
+    part: Ints
+    """For each record, its part of a merged cluster, numbered through the shard; else -1."""
+    pairs: Pairs
+
+
+@dataclass(frozen=True)
 class Drafted:
     names: Draft
     parts: Mapping[int, tuple[Part, ...]]
+    fields: list[dict[str, str]]
+    terms: list[tuple[Term, ...]]
 
 
 def split(shard: Shard) -> Words:
@@ -75,18 +84,14 @@ def count(shard: Shard, corpus: Corpus) -> Counts:
     return Counts.of(corpus, shard.entities.start)
 
 
-def examine(
-    shard: Shard,
-    alone: Corpus,
-    totals: Tallies,
-    index: Index,
-    plan: Plan,
-    options: Options,
-    progress: Progress,
-) -> Examined:
-    """Explain and check."""
+def name_fields(shard: Shard, corpus: Corpus) -> Corpus:
+    return corpus.cut_at([record.name_end for record in shard.records])
+
+
+def explain(
+    shard: Shard, alone: Corpus, totals: Tallies, plan: Plan, options: Options, progress: Progress
+) -> Explained:
     corpus = alone.within(totals)
-    votes = feedback.votes(corpus, shard.records)
     found = evidence.gather(corpus, shard.records, options.fast)
     of_words = found.of_cell
     if not options.can_shard:
@@ -100,52 +105,84 @@ def examine(
             lambda stage, done: progress(stage, 0.1 + 0.8 * done),
         )
         of_words = np.where(shown[corpus.cells.entity], found.of_words(corpus), of_words)
+    found = replace(found, corpus=alone) if found.corpus is corpus else found
+    return Explained(shard, alone, feedback.votes(corpus, shard.records), found, of_words)
+
+
+def tally_explained(named: Explained, totals: Tallies) -> Tallies:
+    return term_usage.tally_explained(named.corpus.within(totals), named.relevance)
+
+
+def check(shard: Shard, corpus: Corpus, index: Index) -> Checked:
     bags = replace(corpus.bags, term=corpus.terms.number[corpus.bags.term])
-    return Examined(
-        shard,
-        alone,
-        votes,
-        replace(found, corpus=alone) if found.corpus is corpus else found,
-        of_words,
+    merge_score, part = merges.scores(corpus, index.background), np.full(len(corpus.texts), -1)
+    if len(flagged := np.flatnonzero(merge_score > merges.FLAG_ABOVE)):
+        whole, kept = corpus.only(flagged)
+        part[kept] = merges.partition(whole, index.background)[0].entity
+    return Checked(
         strays.place(index, bags, shard.in_project(corpus.entity), shard.in_project(shard.given)),
-        merges.scores(corpus, index.background),
+        merge_score,
+        part,
         Pairs.of(index, np.arange(shard.entities.start, shard.entities.stop)),
-        term_usage.tally_explained(corpus, of_words),
     )
 
 
-def learnt(examined: Examined, options: Options) -> Learnt:
-    found = examined.evidence
+def learnt(whole: Explained, options: Options) -> Learnt:
+    found = whole.evidence
     chunk_terms = found.corpus.terms.text.tolist() if options.tokens == "chunks" else []
     return Learnt(found.classifiers, chunk_terms)
 
 
-def excerpt(examined: Examined, names: Mapping[int, str]) -> confirmed.Excerpt:
+def count_votes(shard: Shard) -> list[values.Votes]:
+    return values.count_votes(shard.records, shard.entity)
+
+
+def rank_values(shard: Shard, votes: list[values.Votes], totals: Tallies) -> dict[str, Ranked]:
+    return values.rank(votes, totals, len(shard.records))
+
+
+def patterns(
+    shard: Shard, fields: Mapping[str, Ranked], names: Mapping[int, str]
+) -> list[list[Pattern]]:
+    """Those that fit each of the shard's confirmed names."""
+    best, teachers = values.golden(fields, len(shard.entities)), confirmed.teachers(names)
+    return [
+        Pattern.all_of(name, best[number - shard.entities.start])
+        for number, name in teachers.items()
+        if number in shard.entities
+    ]
+
+
+def excerpt(named: Explained, names: Mapping[int, str]) -> confirmed.Excerpt:
     teachers = np.array(list(confirmed.teachers(names)), dtype=np.int64)
-    own = teachers - examined.shard.entities.start
-    return confirmed.Excerpt.of(examined.corpus, examined.relevance, examined.votes, own)
+    own = teachers - named.shard.entities.start
+    return confirmed.Excerpt.of(named.corpus, named.relevance, named.votes, own)
 
 
 def draft(
-    examined: Examined,
+    named: Explained,
     totals: Tallies,
+    fields: Mapping[str, Ranked],
+    checked: Checked,
     twins: Twins,
-    options: Options,
-    index: Index,
     convention: Convention,
+    options: Options,
 ) -> Drafted:
-    examined, entities = examined.within(totals), examined.shard.entities
+    named, entities = named.within(totals), named.shard.entities
+    terms = named.evidence.terms(options)
     given = ComposerInput(
-        examined.corpus,
-        examined.relevance,
-        examined.votes,
-        partial(examined.evidence.terms, options),
+        named.corpus,
+        named.relevance,
+        named.votes,
+        lambda: terms,
         convention,
         twins.twin_group[entities.start : entities.stop],
         options,
+        fields,
     )
-    flagged = np.flatnonzero(examined.merge_score > merges.FLAG_ABOVE)
     return Drafted(
         registry.load(registry.COMPOSERS, options.composer)(given),
-        merged.name_parts(given, examined.shard.records, flagged, index.background),
+        merged.name_parts(given, named.shard.records, checked.part),
+        values.golden(fields, len(entities)),
+        terms,
     )

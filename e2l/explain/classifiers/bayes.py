@@ -54,7 +54,7 @@ class Bayes(PlainArrays):
     def masked(self, terms: Ints, entities: Ints) -> BlackBox:
         cell = groups.find(self.cell_keys, groups.pair(entities[:, None], terms))
         # tanh is the logistic function, shifted and halved, and NumPy computes it far faster.
-        half_weights = np.where(cell >= 0, self.weights[cell] / 2, np.float32(0))
+        half_weights = (groups.take(self.weights, cell, 0) / 2).astype(np.float32, copy=False)
 
         def probabilities(masks: Floats) -> Floats:
             values = half_weights @ masks.T

@@ -50,7 +50,7 @@ def test_the_result_is_the_local_one_although_a_worker_is_killed(tmp_path):
         command = [sys.executable, "-c", "from e2l.cli.main import app; app()", "label", *common]
         command += [tmp_path / "dask.json", "--scheduler", client.scheduler.address]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
-            while not held(client, "examine")["worker0"]:
+            while not held(client, "explain")["worker0"]:
                 assert run.poll() is None, run.stderr.read()
                 time.sleep(0.02)
             shards = held(client, "shard")
