@@ -16,7 +16,8 @@ def status(backend: BackendUrl = LOCAL_BACKEND) -> None:
         projects = clients(backend)[1].statuses()
     for each in projects:
         typer.echo(_headline(each))
-        for text in filter(None, (each["layout"], answering(each), each["last_error"])):
+        details = each["layout"], answering(each), *each.get("notes", ()), each["last_error"]
+        for text in filter(None, details):
             typer.echo(indent(text, "  "))
     if not projects:
         typer.echo("No project uses this backend yet.")

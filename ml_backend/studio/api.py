@@ -155,7 +155,9 @@ class Studio(Transport):
         """One batch after the other, because the order of import is the order of review."""
         answers = []
         for batch in batches(items):
-            answer = self.call("POST", f"/api/projects/{project_id}/{route}", batch, **query)
+            answer = self.call(
+                "POST", f"/api/projects/{project_id}/{route}", storable(batch), **query
+            )
             # Editions other than Community import in the background.
             answers.append(
                 self._finished_import(project_id, answer["import"])
@@ -232,6 +234,17 @@ class Studio(Transport):
             review="true",  # or the listing may ask this very backend for predictions
         )["tasks"]
         return tasks
+
+
+def storable(value: Any) -> Any:
+    """JSON without NUL, which PostgreSQL cannot store. Offsets stay as they are."""
+    if isinstance(value, str):
+        return value.replace("\0", "\N{REPLACEMENT CHARACTER}")
+    if b"\\u0000" not in msgspec.json.encode(value):
+        return value
+    if isinstance(value, dict):
+        return {storable(key): storable(item) for key, item in value.items()}
+    return list(map(storable, value))
 
 
 def same_address(one: str, other: str) -> bool:

@@ -16,7 +16,8 @@ from defusedxml.ElementTree import iterparse
 from e2l.errors import InputError
 from e2l.records import LONGEST_TEXT, as_text
 
-_VARIABLE = re.compile(r"\$(\w+(?:\.\w+)*)")
+_VARIABLE = re.compile(r"\$(\w+(?:\.\w+|\[\d+\])*)")
+_INDEX = re.compile(r"[0-9]{1,9}")
 _NO_PART = ("choice", "label", "view")
 LONGEST_CONFIG = 4_000_000
 MOST_TAGS = 100_000
@@ -46,7 +47,7 @@ class ConfigTag:
         text = ""
         for place, piece in enumerate(_VARIABLE.split(self.attributes.get("value", ""))):
             if len(text) < LONGEST_TEXT:
-                text += cell(data, piece) if place % 2 else piece
+                text += _shown(_reach(data, piece)) if place % 2 else piece
         return text[:LONGEST_TEXT]
 
     def options(self, data: Mapping[str, Any]) -> list[str]:
@@ -54,8 +55,8 @@ class ConfigTag:
         supplied = [
             item
             for name in self.variables
-            if isinstance(data.get(name), list)
-            for item in data[name]
+            if isinstance(items := _reach(data, name), list)
+            for item in items
         ]
         dynamic = [
             as_text(item.get("alias") or item.get("value"))
@@ -66,11 +67,29 @@ class ConfigTag:
 
 
 def cell(data: Mapping[str, Any], column: str) -> str:
-    """A text or number in a task's data. `a.b` reaches into nested data."""
-    value: Any = data
-    for key in [column] if column in data else column.split("."):
-        value = value.get(key) if isinstance(value, dict) else None
+    """A text or number in a task's data."""
+    value = _reach(data, column)
     return as_text(value) if type(value) in (str, int, float) else ""
+
+
+def _reach(data: Mapping[str, Any], path: str) -> Any:
+    """`a.b` and `a[0]` reach into nested data."""
+    value: Any = data
+    for key in [path] if path in data else re.split(r"[.\[]", path.replace("]", "")):
+        if isinstance(value, list):
+            value = value[int(key)] if _INDEX.fullmatch(key) and int(key) < len(value) else None
+        else:
+            value = value.get(key) if isinstance(value, Mapping) else None
+    return value
+
+
+def _shown(value: object) -> str:
+    """As the editor shows it, because the offsets of spans count in that text."""
+    if isinstance(value, list):
+        return ",".join(map(_shown, value))
+    if isinstance(value, dict):  # what the editor shows for it says nothing about the record
+        return " " * len("[object Object]")
+    return str(value).lower() if isinstance(value, bool) else as_text(value)
 
 
 @lru_cache(16)

@@ -1,16 +1,19 @@
 """Ways in which a connection goes wrong, and what `doctor` and `status` say of them."""
 
+import json
 import re
 import threading
 
 import pytest
 import requests
+from playwright.sync_api import expect
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
 from ml_backend.commands import local
 from ml_backend.commands.client import Backend
-from tests.e2e.driver import eventually
+from ml_backend.studio import label_config
+from tests.e2e.driver import eventually, values
 
 TASKS = [{"text": f"Kestrix KD-750 {kind}", "cluster_id": 1} for kind in ("drill", "cordless")]
 
@@ -141,3 +144,31 @@ def test_start_training_finds_edits_that_leave_no_stamp(studio, new_project):
     studio.call("POST", f"/api/ml/{project.connection['id']}/train")
     eventually(lambda: project.trained() != version, 20)
     assert Backend(project.backend).status(project.created)["entities"] == 2
+
+
+@pytest.mark.parametrize(
+    ("value", "wrap"),
+    [
+        ("$text[1]", lambda text: ["Another text", text]),
+        ("$text[0].title", lambda text: [{"title": text}]),
+        ("$text", lambda text: [7, None, True, {}, *text.split(" ", 1)]),
+    ],
+)
+def test_texts_in_lists_are_read_as_the_editor_shows_them(new_project, example, page, value, wrap):
+    tasks = [{"text": wrap(each.text), "cluster_id": each.entity_id} for each in example[:40]]
+    project = new_project(tasks, label_config.shipped().replace("$text", value))
+    prediction = project.prediction(project.tasks[0])
+    assert "Aero X200" in values(prediction, "name")[0]
+    marked = [each["value"]["text"] for each in prediction["result"] if each["type"] == "labels"]
+    page.goto(f"/projects/{project.id}/data?task={project.tasks[0]}")
+    expect(page.locator(".htx-highlight")).to_have_text(marked)
+
+
+def test_a_nul_is_not_sent_as_postgresql_cannot_store_it(command, studio, file):
+    file.write_text(file.read_text().replace("X200", "X200\0"))
+    for view in "record", "cluster":
+        project = int(re.search(r"Project (\d+)", command("push", file, "--view", view))[1])
+        stored = json.dumps(
+            list(studio.task_pages(project, keys="id,data,annotations,predictions,result"))
+        )
+        assert (r"X200\ufffd" in stored, r"\u0000" in stored) == (True, False)
