@@ -15,12 +15,12 @@ from e2l.files.cells import as_written_text
 from e2l.files.decoding import decode
 from e2l.files.formulas import guarded, unguarded
 from e2l.files.grid import DEEPEST_HEADER, header_merit, picked, table_rows, trimmed
+from e2l.files.headers import OWN_PREFIX
 from e2l.files.quoting import Delimited, Grid, Quoting
 from e2l.files.table import Origin, Rows, Table
 
 _SEPARATORS = ",;\t|"
-_OUR_PREFIX = "e2l_"
-_OUR_LABELLING = {"record_id", "entity_id", "name", "merge_score", "stray_score"}
+_OUR_HEADERS = {"entity_id", "name", "confidence", "confirmed"}, {"clerical_match_score"}
 
 
 def read(path: Path, landmarks: Collection[str]) -> Table:
@@ -64,7 +64,8 @@ def _table(file: Delimited, quoting: Quoting, grid: Grid) -> Table:
     padded = any(before + " " in file.text for before in (file.separator, "\n", "\r"))
     # The text is kept only where the cells alone do not say how it was written.
     as_written = partial(_with_spaces, file, quoting, places, cells) if padded else lambda: cells
-    return Table(header, _unguarded(header, cells[1:]), origin=Origin(".csv", as_written))
+    rows = _unguarded(header, cells[1:]) if "'" in file.text else cells[1:]
+    return Table(header, rows, origin=Origin(".csv", as_written))
 
 
 def _with_spaces(file: Delimited, quoting: Quoting, places: list[int], cells: Rows) -> Rows:
@@ -79,15 +80,11 @@ def _with_spaces(file: Delimited, quoting: Quoting, places: list[int], cells: Ro
 
 
 def _unguarded(header: Sequence[str], rows: Rows) -> Rows:
-    """The columns that E2L wrote, without the apostrophes that it put before formulas."""
-    all_ours = _OUR_LABELLING.issubset(header)
-    ours = [all_ours or name.startswith(_OUR_PREFIX) for name in header]
-    if not any(ours):
-        return rows
-    return [
-        [unguarded(cell) if our else cell for cell, our in zip(row, ours, strict=True)]
-        for row in rows
-    ]
+    """In a file that E2L wrote, the cells without the apostrophes that it put before formulas."""
+    is_ours = any(name.startswith(OWN_PREFIX) for name in header) or any(
+        names.issubset(header) for names in _OUR_HEADERS
+    )
+    return [list(map(unguarded, row)) for row in rows] if is_ours else rows
 
 
 def _from_header(path: Path, landmarks: Collection[str]) -> Delimited:

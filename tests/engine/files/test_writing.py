@@ -145,9 +145,13 @@ def test_own_cells_and_ours_survive_any_number_of_exports(tmp_path_factory, pair
     write_table(source, folder / f"1{kind}", {"e2l_name": ours})
     write_table(read(folder / f"1{kind}"), folder / f"2{kind}", {"e2l_name": ours})
     last = read(folder / f"2{kind}")
-    assert (last.column("text"), last.column("e2l_name")) == (source.column("text"), ours)
+    assert last.column("e2l_name") == ours
     if kind == ".csv":
         assert [row[:2] for row in csv_cells(folder / "2.csv")] == rows
+    else:
+        assert last.column("text") == source.column("text")
+        exported(folder / f"2{kind}", folder / "3.csv")
+        assert read(folder / "3.csv").column("text") == last.column("text")
 
 
 def test_an_output_never_replaces_a_part_of_its_input(tmp_path):
