@@ -12,6 +12,8 @@ SCRIPTS = {
     "lime_speed": ("cameras", "products"),
     "run_speed": ("cameras", "affiliations", "nonprofits", "products", "cameras_all"),
     "cleanlab_speed": ("monitors", "products"),
+    "file_speed": (),
+    "report_speed": (),
     "scale": (),
     "dask_speed": (),
     "studio_speed": ("cameras",),

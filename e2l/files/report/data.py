@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from e2l.records import Record
-from e2l.results import Entity, Labelling, Member
+from e2l.results import Candidate, Entity, Labelling, Member, Part
 
 _TERMS = 5
 Json = dict[str, Any]
@@ -41,7 +41,7 @@ class PageData:
             name=entity.name,
             confidence=round(entity.confidence, 3),
             confirmed=entity.confirmed or None,
-            priority=getattr(entity, "priority", None),
+            priority=round(entity.priority, 3),
             alternatives=entity.alternatives,
             terms=[[term.text, max(round(100 * term.score / best), 0)] for term in terms],
             parts=parts,
@@ -63,7 +63,7 @@ class PageData:
             stray=member.stray or None,
             better=member.better_entity if member.stray or record.entity_id is None else None,
             part=part,
-            repaired=getattr(member, "repaired_id", None),
+            repaired=member.repaired_id,
             reason=_reason(member),
         )
 
@@ -75,8 +75,8 @@ def _filled(**values: Any) -> Json:
     return {key: value for key, value in values.items() if value not in (None, [], ())}
 
 
-def _review_order(entity: Entity) -> tuple[float, float]:
-    return -getattr(entity, "priority", entity.flagged), entity.confidence
+def _review_order(entity: Entity) -> tuple[float, bool, float]:
+    return -entity.priority, not entity.flagged, entity.confidence
 
 
 def _telling(entity: Entity) -> list[Member]:
@@ -87,7 +87,7 @@ def _telling(entity: Entity) -> list[Member]:
 
 def _others(entity: Entity) -> list[Json]:
     """The twins, then the other candidates."""
-    candidates = {each.entity_id: each for each in getattr(entity, "candidates", ())}
+    candidates = {each.entity_id: each for each in entity.candidates}
     return [
         _filled(
             id=key,
@@ -102,13 +102,13 @@ def _others(entity: Entity) -> list[Json]:
 def _common_repair(entity: Entity, record_ids: Collection[str] | None = None) -> str | None:
     """The other entity that all the cluster's records go to, or all those of one part."""
     homes = {
-        getattr(each, "repaired_id", None)
+        each.repaired_id
         for each in entity.records
         if record_ids is None or each.record_id in record_ids
     }
     return homes.pop() if len(homes) == 1 and entity.entity_id not in homes else None
 
 
-def _reason(finding: Any) -> Sequence[Sequence[str]]:
-    reason = getattr(finding, "reason", None)
+def _reason(finding: Member | Part | Candidate | None) -> Sequence[Sequence[str]]:
+    reason = finding.reason if finding else None
     return (reason.joins, reason.parts, reason.other_parts) if reason else ()

@@ -108,7 +108,7 @@ function drawParts(parts) {
   const lines = parts.map((part, place) => element("p", [
     tag("mixed", letter(place)), " ", own(part.name || "(no name)"), `, ${counted(part.size, "record")}. `,
     part.movesTo && drawRepair(part.movesTo),
-    drawReason(part.reason, "here", "in the largest part"),
+    drawReason(part.reason, "here", "in A"),
   ]));
   return [element("p", [tag("mixed"), ` Seems to hold ${parts.length} entities.`]), lines];
 }
@@ -124,17 +124,18 @@ function drawOther(other, compare) {
     other.sure ? [tag("twin"), " Seems to be the same as "] : [tag("candidate", "perhaps"), " May be the same as "],
     link(other.id),
     other.score !== undefined && `, score ${other.score.toFixed(2)}`,
-    ". ",
-    clusters.has(other.id) && button,
+    ".",
     drawReason(other.reason, "here", "there"),
+    clusters.has(other.id) && [" ", button],
   ]);
 }
 
 function drawOthers(others, compare) {
   const draw = (some) => some.map((other) => drawOther(other, compare));
-  const more = others.length > FIRST_OTHERS && element("button", [counted(others.length - FIRST_OTHERS, "more cluster")]);
-  if (more) more.onclick = () => more.replaceWith(element("div", draw(others.slice(FIRST_OTHERS))));
-  return [draw(others.slice(0, FIRST_OTHERS)), more];
+  const first = Math.min(FIRST_OTHERS, others.filter(isLikely).length), rest = others.slice(first);
+  const more = rest.length && element("button", [counted(rest.length, "other similar cluster")]);
+  if (more) more.onclick = () => more.replaceWith(element("div", draw(rest)));
+  return [draw(others.slice(0, first)), more];
 }
 
 function drawTerms(terms) {

@@ -14,7 +14,9 @@ function refresh(count) {
   const show = byId("show").value, filtered = show !== "all" && query.id;
   found = findClusters(query, show, byId("order").value);
   const hidden = filtered ? findClusters(query, "all", "priority").length - found.length : 0;
-  byId("count").textContent = `${found.length.toLocaleString("en")} found${hidden ? `, and ${hidden.toLocaleString("en")} more without the filter` : ""}`;
+  const named = found.filter((entity) => entity.id !== undefined).length;
+  const what = [(named || !found.length) && counted(named, "cluster"), named < found.length && "records without a cluster"];
+  byId("count").textContent = `Found ${what.filter(Boolean).join(" and ")}${hidden ? `, and ${hidden.toLocaleString("en")} more without the filter` : ""}`;
   byId("entities").replaceChildren();
   showMore(count);
   scrollTo(0, Math.min(scrollY, byId("start").offsetTop));

@@ -3,14 +3,18 @@ const { fields, entities, unclustered } = JSON.parse(document.getElementById("da
 const clusters = new Map(entities.map((entity) => [entity.id, entity]));
 if (unclustered.length) entities.push({ records: unclustered });
 
-const isRepaired = (record, entity) => record.repaired !== undefined && record.repaired !== entity.id;
+const LEAST_LIKELY = 0.1;
+const isLikely = (other) => other.sure || other.score >= LEAST_LIKELY;
+// A record without a cluster that stays alone gets an id of its own, which is no repair.
+const isRepaired = (record, entity) =>
+  entity.id === undefined ? clusters.has(record.repaired) : (record.repaired ?? entity.id) !== entity.id;
 const FILTERS = {
   all: ["All", () => true],
   findings: ["With findings", (entity) => ["mixed", "strays", "twins"].some((key) => FILTERS[key][1](entity))],
   mixed: ["Mixed", (entity) => entity.parts],
   strays: ["With strays", (entity) => entity.records[0].stray],
   twins: ["With a twin", (entity) => entity.others?.some((other) => other.sure)],
-  candidates: ["Perhaps with a twin", (entity) => entity.others?.some((other) => !other.sure)],
+  candidates: ["Perhaps with a twin", (entity) => entity.others?.some((other) => !other.sure && isLikely(other))],
   repairs: ["With repairs", (entity) => entity.records.some((record) => isRepaired(record, entity))],
   confirmed: ["Confirmed", (entity) => entity.confirmed],
   unclustered: ["Without a cluster", (entity) => entity.id === undefined],
