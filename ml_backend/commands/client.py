@@ -1,5 +1,6 @@
 """The commands' side of the backend's HTTP interface."""
 
+import json
 import time
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,7 +9,7 @@ import requests
 from requests.adapters import HTTPAdapter, Retry
 
 from e2l.errors import InputError
-from ml_backend.studio.api import Json
+from ml_backend.studio.api import Json, Studio
 from ml_backend.studio.project_key import ProjectKey
 
 _TIMEOUT = (1.5, 300)
@@ -47,6 +48,15 @@ class Backend:
     def probe(self) -> str:
         """The backend's signature. Raises unless its own URL and token for Label Studio work."""
         return str(self._call("/probe")["signature"])
+
+    def connect(self, studio: Studio, project: Json, params: Json) -> Json:
+        """Make or mend the project's connection. Without `params`, it keeps those that it has."""
+        was_connected = studio.connection(project["id"], self.url)
+        extra = {"extra_params": json.dumps(params)} if params else {}
+        connection = studio.connect(project["id"], self.url, **extra, **self.login)
+        if was_connected:  # a new connection makes the backend pull; an old one must be told to
+            self.start_training(project)
+        return connection
 
     def setup(self, project: Json, extra_params: object) -> str:
         body = {

@@ -5,6 +5,7 @@ import signal
 from contextlib import ExitStack, suppress
 from importlib.resources import as_file, files
 from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -57,10 +58,13 @@ def _run(program: str, folder: Path, studio_port: int, port: int) -> None:
             pusher.push(records, view, default_title(_TITLE, view), {}, Options())["id"]
             for view in ("record", "cluster")
         )
+        environment = _save_environment(folder, settings | {"ML_BACKEND_URL": backend})
         typer.echo(
             f"\nOpen {url}/projects/{by_cluster}/data and press Label All Tasks.\n"
             f"The same records, one a task: {url}/projects/{by_record}/data\n"
-            f"  Email:    {login.user}\n  Password: {login.password}\n\nCtrl+C stops everything."
+            f"  Email:    {login.user}\n  Password: {login.password}\n\n"
+            f"To use e2l-studio on the demo, first run this in another shell: . {environment}\n"
+            "Ctrl+C stops everything."
         )
         signal.pause()
 
@@ -71,6 +75,14 @@ def _free(port: int) -> int:
     if (found := free_port(port)) != port:
         typer.echo(f"Port {port} is taken, so the demo uses {found}.")
     return found
+
+
+def _save_environment(folder: Path, settings: dict[str, str]) -> str:
+    """In a file, because the token must not be printed. Returns its path, for a shell."""
+    path = folder.resolve() / "environment"
+    path.touch(mode=0o600)
+    path.write_text("".join(f"export {name}={quote(value)}\n" for name, value in settings.items()))
+    return quote(str(path))
 
 
 def _login(folder: Path) -> "Login":

@@ -110,19 +110,7 @@ class Pusher:
         return [task for page in self.studio.task_pages(project["id"], keys=keys) for task in page]
 
     def _connect(self, project: Json, params: Json) -> Json:
-        connection = self.studio.connection(project["id"], self.backend.url)
-        if connection is None or params or not self.studio.webhook(project["id"], self.backend.url):
-            kept = connection["extra_params"] if connection else None
-            connection = self.studio.connect(
-                project["id"],
-                self.backend.url,
-                extra_params=json.dumps(params) if params else kept,
-                **self.backend.login,
-            )
-        else:  # a new connection makes the backend pull; an old one must be told to
-            self.studio.use_for_prelabelling(project["id"], connection["title"])
-            self.backend.start_training(project)
-        return connection
+        return self.backend.connect(self.studio, project, params)
 
     def _wait(self, project: Json, connection: Json, task_count: int, stage: str) -> str:
         """Until the backend's status shows the stage. Returns its version for the tasks."""

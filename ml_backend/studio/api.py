@@ -84,25 +84,19 @@ class Studio(Transport):
         ]
         if found and found[0] not in earlier:
             raise other_model_error(found[0])
-        body = {"project": project_id, "url": backend_url, "title": MODEL_TITLE}
-        body |= {"auth_method": "NONE", "extra_params": None, "auto_update": True, **settings}
+        title = earlier[0]["title"] if earlier else MODEL_TITLE
+        body = {"project": project_id, "url": backend_url, "title": title}
+        body |= {"auth_method": "NONE", "auto_update": True, **settings}
         if earlier:  # changed in place, so that it stays the one that Label Studio asks
             connection: Json = self.call("PATCH", f"/api/ml/{earlier[0]['id']}", body)
         else:
             connection = self.call("POST", "/api/ml/", body)
         for old in earlier[1:]:
             self.call("DELETE", f"/api/ml/{old['id']}")
-        self._prelabel_with(project_id, MODEL_TITLE)
+        self._prelabel_with(project_id, title)
         addresses = [backend_url, *(each["url"] for each in earlier)]
         self._replace_webhooks(project_id, addresses, str(settings.get("basic_auth_pass", "")))
         return connection
-
-    def use_for_prelabelling(self, project_id: int, title: str) -> None:
-        # Asking for the list also has Label Studio call the backend, and save its signature.
-        first = self.call("GET", "/api/ml/", project=project_id)[0]
-        if first["title"] != title:
-            raise other_model_error(first)
-        self._prelabel_with(project_id, title)
 
     def _prelabel_with(self, project_id: int, title: str) -> None:
         wanted = {"model_version": title, "show_collab_predictions": True}
@@ -113,8 +107,9 @@ class Studio(Transport):
     def _replace_webhooks(self, project_id: int, backend_urls: list[str], password: str) -> None:
         """Leaves one, to the first address."""
         url, old = f"{backend_urls[0]}/webhook", self._webhooks(project_id, backend_urls)
-        # Label Studio omits the connection's password from webhooks.
-        headers = {"Authorization": f"Bearer {webhook_key(password)}"} if password else {}
+        headers = {key: value for hook in old for key, value in hook["headers"].items()}
+        if password:  # which Label Studio omits from webhooks
+            headers["Authorization"] = f"Bearer {webhook_key(password)}"
         wanted = {"url": url, "headers": headers, **dict.fromkeys(_HEARS_EVERYTHING, True)}
         if len(old) == 1 and wanted.items() <= old[0].items():
             return

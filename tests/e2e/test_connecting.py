@@ -98,6 +98,28 @@ def test_localhost_is_127_0_0_1(command, studio, new_project, backend):
     assert (len(studio.connections(project.id)), len(hooks)) == (1, 1)
 
 
+def test_a_backend_that_has_moved(command, studio, new_project, environment, tmp_path):
+    with local.backend(tmp_path, local.free_port(), environment) as url:
+        project = new_project(TASKS, url=url, extra_params='{"composer": "top-k", "k": 1}')
+    assert "push --project" in command("doctor", "--project", project.id, status=1)
+    command("push", "--project", project.id)
+    assert not failed(command("doctor", "--project", project.id))
+    assert len(studio.call("GET", "/api/webhooks/", project=project.id)) == 1
+    assert " " not in project.suggested(project.tasks[0])[0]
+
+
+def test_a_changed_password(command, new_project, environment, tmp_path):
+    port, login = local.free_port(), {"BASIC_AUTH_USER": "u", "BASIC_AUTH_PASS": "new"}
+    with local.backend(tmp_path, port, environment) as url:
+        project = new_project(TASKS, url=url)
+    with local.backend(tmp_path, port, environment | login):
+        options = "--project", project.id, "--backend", url
+        assert failed(command("doctor", *options, status=1)) == ["The backend, from here"]
+        assert "its password is refused" in command("doctor", *options, status=1, **login)
+        command("push", *options, **login)
+        assert not failed(command("doctor", *options, **login))
+
+
 def test_only_connected_projects_are_pulled_and_revealed(
     command, studio, new_project, environment, tmp_path
 ):

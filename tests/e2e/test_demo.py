@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from itertools import takewhile
+from pathlib import Path
 
 import pytest
 import requests
@@ -15,17 +16,10 @@ from tests.e2e.driver import values
 
 def test_the_demo_starts_suggests_and_stops(studio_program, tmp_path):
     ports = local.free_port(), local.free_port()
-    options = [
-        "--label-studio",
-        studio_program,
-        "--folder",
-        tmp_path,
-        "--studio-port",
-        ports[0],
-        "--port",
-        ports[1],
-    ]
-    command = [sys.executable, "-m", "ml_backend.commands.main", "demo", *map(str, options)]
+    make = ["make", "--dry-run", "demo", f"STUDIO_PORT={ports[0]}", f"PORT={ports[1]}"]
+    chosen = subprocess.check_output(make, cwd=Path(__file__).parents[2], text=True).split()[-4:]
+    program = [sys.executable, "-m", "ml_backend.commands.main"]
+    command = [*program, "demo", "--label-studio", studio_program, "--folder", tmp_path, *chosen]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
         try:
             printed = "".join(takewhile(lambda line: "Ctrl+C" not in line, demo.stdout))
@@ -35,6 +29,11 @@ def test_the_demo_starts_suggests_and_stops(studio_program, tmp_path):
             task = Studio(url, login["token"]).call("GET", f"/api/projects/{project}/next/")
             assert values(task["predictions"][0], "verdict") == ["Several entities"]
             assert "one a task" in printed
+            assert url.endswith(f":{ports[0]}")
+            assert login["token"] not in printed
+            script = re.search(r"another shell: (.*)", printed)[1] + ' && "$@" doctor'
+            checked = subprocess.check_output(["sh", "-c", script, "sh", *program], text=True)
+            assert f"Project {project}: suggestions" in checked
         finally:
             demo.send_signal(signal.SIGINT)
     assert demo.returncode == 0
