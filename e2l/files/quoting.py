@@ -76,27 +76,38 @@ class Delimited:
         )
 
     def _misfits(self, grid: Grid) -> float:
-        width = len(grid[0])
-        wrong = sum(len(row) != width for row in grid if row)
+        wrong = sum(len(row) != len(grid[0]) for row in grid if row)
         lines = max(map(self.text.count, "\r\n")) + (self.text[-1] not in "\r\n")
-        within = sum(map(self._rows_within, grid)) if lines != len(grid) else 0
+        # Even rows and a doubled quote show a writer that knows the standard.
+        if lines == len(grid) or (not wrong and re.search(r'(?<!\\)""', self.text)):
+            return wrong
+        within = sum(
+            self._rows_within(cell, row)
+            for row in grid
+            for cell in row
+            if "\n" in cell or "\r" in cell
+        )
         # Where rows are uneven anyway, a line inside a cell is likelier a lost row.
         return wrong + within * (1.5 if wrong else 1)
 
-    def _rows_within(self, row: list[str]) -> int:
-        """Lines inside its cells that hold a separator, as a row would."""
-        joined = "".join(row)
-        if "\n" not in joined and "\r" not in joined:
-            return 0
-        lines = (line for cell in row for line in re.split(r"\r\n?|\n", cell)[1:])
-        return sum(self.separator in line for line in lines)
+    def _rows_within(self, cell: str, row: list[str]) -> int:
+        """The cell's later lines that hold a separator, and start with a number if its row does."""
+        return sum(
+            self.separator in line and line[:1].isdigit() >= row[0].isdigit()
+            for line in re.split(r"\r\n?|\n", cell)[1:]
+        )
 
     def _refuse_swallowed_rows(self, grid: Grid) -> None:
         """Two inch marks make a valid cell of all the rows between them."""
-        swallowing = next((row for row in grid if self._rows_within(row) > 1), None)
-        if swallowing and not self._misfits(self.cells(Quoting.NONE)):
-            start = next(cell for cell in swallowing if self._rows_within([cell]))
-            raise self._stray_quote(f"before {start[:30]!r}, which makes one cell of several rows")
+        prose = f"{self.separator} "
+        swallowing = (
+            cell
+            for row in grid
+            for cell in row
+            if prose not in cell and self._rows_within(cell, row) > 1
+        )
+        if not self._misfits(self.cells(Quoting.NONE)) and (cell := next(swallowing, None)):
+            raise self._stray_quote(f"before {cell[:30]!r}, which makes one cell of several rows")
 
     def _stray_quote(self, where: str) -> InputError:
         return InputError(

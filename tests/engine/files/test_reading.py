@@ -45,6 +45,8 @@ def test_inch_marks_that_swallow_rows_of_a_csv_are_refused(tmp_path):
         ('cluster_id\ta\tb\n1\t"Big\n2\tTom"\n3\tx\ty',
             [["1", '"Big', ""], ["2", 'Tom"', ""], ["3", "x", "y"]]),
         ('cluster_id,text\n1,"1 Quay\nHull, UK"\n', [["1", "1 Quay\nHull, UK"]]),
+        ('cluster_id,text\n1,"Ark\n1, Quay\nHull, UK"\n', [["1", "Ark\n1, Quay\nHull, UK"]]),
+        ('cluster_id\ttext\n1\t"Size:\nwidth\t5"\n', [["1", "Size:\nwidth\t5"]]),
         ('cluster_id,text\n1,"C:\\dir\\"\n', [["1", "C:\\dir\\"]]),
         ('cluster_id,text\n1,"32\\""\n2,C:\\dir\n', [["1", '32"'], ["2", "C:\\dir"]]),
         ('cluster_id,text\n1,"32\\", black"\n', [["1", '32", black']]),
@@ -68,7 +70,7 @@ def tables(alphabet):
 
 
 @QUICK
-@given(tables('a "\\,;\t\né'), st.sampled_from(",;\t"), st.sampled_from(["\n", "\r\n"]))
+@given(tables('a "\\,;\t|\né'), st.sampled_from(",;\t|"), st.sampled_from(["\n", "\r\n"]))
 def test_standard_quoting_reads_back(tmp_path_factory, rows, separator, end):
     out = io.StringIO()
     csv.writer(out, delimiter=separator, lineterminator=end).writerows(
