@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks import synthetic
 from e2l import Record, read_records
 from e2l.corpus import Corpus
-from e2l.files.read import read_names
+from e2l.files.names import read_names
 from e2l.run.shards import undivided
 
 _SYNTHETIC_ENTITIES = 600

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from e2l.api import label, train
+    from e2l.api import label, train, write_entities
     from e2l.errors import InputError
     from e2l.evaluation.measures import Evaluation, evaluate
     from e2l.files.read import read_records
@@ -43,6 +43,7 @@ __all__ = [
     "label",
     "read_records",
     "train",
+    "write_entities",
 ]
 
 

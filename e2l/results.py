@@ -3,8 +3,11 @@
 from collections import deque
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from itertools import chain, repeat
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from e2l import frames
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -108,6 +111,10 @@ class Entity:
     candidates: tuple[Candidate, ...] = ()
     """The likeliest other clusters that people have not settled, best first."""
 
+    def __repr__(self) -> str:
+        shown = f"entity_id={self.entity_id!r}, name={self.name!r}, size={self.size}"
+        return f"Entity({shown}, confidence={self.confidence}, ...)"
+
     @property
     def flagged(self) -> bool:
         return self.merged or bool(self.same_as) or any(member.stray for member in self.records)
@@ -126,12 +133,45 @@ class Suggestion:
     member: Member
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Labelling:
     """Every input record once: under the entity that it came with, or in `unclustered`."""
 
     entities: tuple[Entity, ...]
     unclustered: tuple[Member, ...]
+
+    def __repr__(self) -> str:
+        counts = (f"{what}: {count:,}" for what, count in self.totals.items() if count)
+        return f"Labelling({', '.join(counts)})"
+
+    def entity(self, entity_id: object) -> Entity:
+        """Raises KeyError. The id may be a number, as it is in a data frame."""
+        return self._entities[_as_id(entity_id)]
+
+    def record(self, record_id: object) -> Suggestion:
+        """A record's findings, and the entity that it came with. Raises KeyError."""
+        return Suggestion(*self._records[_as_id(record_id)])
+
+    def entities_frame(self) -> Any:
+        """A row for each entity. If a data frame was labelled, it has that one's cluster column."""
+        return frames.entities_frame(self.entities, vars(self).get("_source"))
+
+    def records_frame(self) -> Any:
+        """A row for each record. If a data frame was labelled, it has its order, index and ids."""
+        return frames.records_frame(self._records, vars(self).get("_source"))
+
+    def came_from(self, source: frames.Source) -> None:
+        """Beside the fields, so that it changes neither equality nor the JSON."""
+        vars(self)["_source"] = source
+
+    @cached_property
+    def _entities(self) -> dict[str, Entity]:
+        return {entity.entity_id: entity for entity in self.entities}
+
+    @cached_property
+    def _records(self) -> dict[str, tuple[Entity | None, Member]]:
+        clustered = {m.record_id: (entity, m) for entity in self.entities for m in entity.records}
+        return {**clustered, **{member.record_id: (None, member) for member in self.unclustered}}
 
     @classmethod
     def joined(cls, pieces: Sequence["Labelling"]) -> "Labelling":
@@ -157,3 +197,7 @@ class Labelling:
             "merged clusters": sum(entity.merged for entity in entities),
             "clusters with a twin": sum(bool(entity.same_as) for entity in entities),
         }
+
+
+def _as_id(key: object) -> str:
+    return str(int(key) if isinstance(key, float) and key.is_integer() else key)

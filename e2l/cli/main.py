@@ -15,12 +15,20 @@ from e2l.cli.shared import (
     grouping_options,
     new_app,
     progress_bar,
+    say,
 )
 
 app = new_app()
 app.add_typer(ner.app, name="ner")
-Records = Annotated[Path, typer.Argument(help="A table with a text and a cluster id in each row.")]
-Names = Annotated[Path | None, typer.Option(help="Names that people confirmed: entity_id, name.")]
+Records = Annotated[
+    Path, typer.Argument(help="A table with a record and its cluster id in each row.")
+]
+Names = Annotated[
+    Path | None,
+    typer.Option(
+        help="Names that people confirmed: entity_id or record_id, and name; or our export."
+    ),
+]
 
 
 @app.callback()
@@ -38,6 +46,9 @@ def label(
     out: Annotated[
         Path | None, typer.Option(help="A .json, .csv, .xlsx, .parquet or .html file.")
     ] = None,
+    entities_out: Annotated[
+        Path | None, typer.Option(help="A row for each entity: .csv, .xlsx, .parquet or .json.")
+    ] = None,
     names: Names = None,
     scheduler: Annotated[
         str | None, typer.Option(help="The address of a Dask scheduler, to run on its workers.")
@@ -47,18 +58,22 @@ def label(
     from e2l.cli import terminal
     from e2l.cli.batch import Batch
     from e2l.files.labelling import FORMATS
-    from e2l.files.read import read_names
-    from e2l.files.write import check_output
+    from e2l.files.names import read_given_names
+    from e2l.files.write import TABLE_KINDS, check_distinct, check_output
 
-    options, confirmed = method.options(), read_names(names) if names else {}
-    if out:
-        check_output(out, FORMATS, [records, names])
+    options = method.options()
+    confirmed = read_given_names(names, columns.columns()) if names else None
+    for path, kinds in (out, FORMATS), (entities_out, TABLE_KINDS):
+        if path:
+            check_output(path, kinds, [records, names])
+    check_distinct(out, entities_out)
     with progress_bar() as progress:
-        batch = Batch(records, columns.columns(), confirmed, options, progress, scheduler)
-        totals = batch.save(out) if out else (labelling := batch.labelling()).totals
-    if not out:
+        batch = Batch(records, columns.columns(), confirmed, options, progress, say, scheduler)
+        labelling = None if out or entities_out else batch.labelling()
+        totals = labelling.totals if labelling else batch.save(out, entities_out)
+    if labelling:
         Console().print(terminal.table(labelling))
-    typer.echo(terminal.summary(totals), err=True)
+    say(terminal.summary(totals))
 
 
 app.command()(categories)
@@ -73,12 +88,12 @@ def evaluate(
     gold: Annotated[Path, typer.Option(help="The true names: entity_id, name.")],
     baseline: Annotated[str | None, typer.Option(help="Score tfidf or bart, not E2L.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the curves: .png, .svg or .pdf.")] = None,
-    names: Names = None,
+    names: Annotated[Path | None, typer.Option(help="Confirmed names: entity_id, name.")] = None,
 ) -> None:
     """Score the ranked terms and the names against true names, as the E2L paper does."""
     from e2l.cli import terminal
     from e2l.evaluation import measures
-    from e2l.files.read import read_names
+    from e2l.files.names import read_names
 
     options, confirmed = method.options(), read_names(names) if names else {}
     with progress_bar() as progress:

@@ -12,6 +12,7 @@ from e2l.api import label
 from e2l.errors import InputError
 from e2l.evaluation.baselines import Baseline
 from e2l.files.columns import Columns
+from e2l.files.names import from_mapping
 from e2l.files.rows import from_any
 from e2l.options import Options
 from e2l.records import checked
@@ -48,7 +49,7 @@ def evaluate(
     progress: Progress = quiet,
 ) -> Evaluation:
     """Score E2L, or a baseline, on the entities with a `gold` name that is not among `names`."""
-    options, names = options or Options(), names or {}
+    options, names, gold = options or Options(), from_mapping(names), from_mapping(gold)
     plan, shard = undivided(checked(from_any(records, Columns())))
     scored = [
         key

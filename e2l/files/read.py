@@ -10,7 +10,6 @@ from e2l.errors import InputError
 from e2l.files import delimited, folder, headers, json_rows
 from e2l.files.columns import Columns
 from e2l.files.decoding import decode, suffix_of
-from e2l.files.ids import as_ids
 from e2l.files.rows import from_table
 from e2l.files.table import Table
 from e2l.records import Record, as_text
@@ -42,24 +41,6 @@ def read_table(path: Path, cluster_column: str | None) -> Table:
     if not table.rows:
         raise InputError(f"{path} holds no records.")
     return table
-
-
-def read_names(path: Path) -> dict[str, str]:
-    table = read_any(path, headers.CLUSTER)
-    found = [headers.matching(table.header, names) for names in (headers.CLUSTER, ["name"])]
-    if any(len(matches) != 1 for matches in found):
-        raise InputError(
-            f"{path} needs the columns entity_id and name. It has: {', '.join(table.header)}."
-        )
-    keys, cells = (table.column(matches[0]) for matches in found)
-    names: dict[str, str] = {}
-    for key, cell in zip(as_ids(keys), cells, strict=True):
-        name = as_text(cell).strip()
-        if key and name and names.setdefault(key, name) != name:
-            raise InputError(
-                f"{path} names entity {key!r} both {names[key]!r} and {name!r}. Keep one."
-            )
-    return names
 
 
 def read_texts(path: Path, column: str | None) -> list[str]:

@@ -129,8 +129,7 @@ def from_any(source: Any, columns: Columns) -> list[Record]:
 
 def table_or_records(source: Any) -> Table | list[Record]:
     """From a data frame, or from Records, dicts or (text, entity id) pairs."""
-    # Asking a lazy frame for its columns can set it to work, so look at its class.
-    if hasattr(type(source), "columns"):
+    if is_frame(source):
         return _from_frame(source)
     if isinstance(source, Iterable) and not isinstance(source, str | Mapping):
         items: list[Any] = list(source)
@@ -146,10 +145,25 @@ def table_or_records(source: Any) -> Table | list[Record]:
     )
 
 
+def is_frame(source: Any) -> bool:
+    # Asking a lazy frame for its columns can set it to work, so look at its class.
+    return hasattr(type(source), "columns")
+
+
+def id_frame(source: Any, chosen: Chosen) -> Any:
+    """A data frame's id columns, and last its cluster column."""
+    import narwhals
+
+    frame = narwhals.from_native(source, eager_only=True)
+    place = {str(name): number for number, name in enumerate(frame.columns)}
+    ids = [place[name] for name in chosen.record_id if name != chosen.cluster]
+    return frame[:, [*ids, place[chosen.cluster]]].clone()
+
+
 def _from_frame(source: Any) -> Table:
     import narwhals  # only those who pass a data frame pay for the import
 
-    frame = narwhals.from_native(source, pass_through=True)
+    frame = narwhals.from_native(source, eager_only=True, pass_through=True)
     if not isinstance(frame, narwhals.DataFrame):
         raise InputError(
             f"This {type(source).__name__} does not hold its rows yet. Load them first: with "

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -11,13 +12,17 @@ from uuid import uuid4
 from zlib import crc32
 
 import distributed
+import numpy as np
 from threadpoolctl import threadpool_limits
 
+from e2l.arrays.groups import Ints
 from e2l.errors import InputError
 from e2l.files import parquet
-from e2l.files.columns import Chosen, Columns
+from e2l.files.columns import SAMPLED_ROWS, Chosen, Columns
+from e2l.files.ids import told_apart
 from e2l.files.rows import fractional_columns, from_columns
 from e2l.files.table import Table
+from e2l.options import Options
 from e2l.records import Record, Role, cleaned, require_unique
 from e2l.run import pipeline, shards
 from e2l.run.shards import Plan, Shard
@@ -28,8 +33,8 @@ PIECE_ROWS = 50_000
 _MOST_PIECES = 256
 _MOST_DEPOTS = 128
 _PATIENCE = 30
-Parcel = tuple[dict[int, list[Record]], list[str]]
-"""Records by shard; and some record ids, sent so that equal ones meet."""
+Parcel = dict[int, list[Record]]
+"""Records by shard."""
 
 
 class Cluster:
@@ -78,11 +83,30 @@ def _limit_blas() -> None:
     threadpool_limits(1, "blas")
 
 
+@dataclass(frozen=True)
+class Spread:
+    """Records that a cluster's workers hold, in shards."""
+
+    header: Sequence[str]
+    chosen: Chosen
+    _cluster: Cluster
+    _plan: Promise[Plan]
+    _shards: list[Promise[Shard]]
+
+    def clusters_of(self, record_ids: frozenset[str]) -> dict[str, str | None]:
+        on = steps_on(self._cluster)
+        found = on.each(self._shards).given(record_ids).map(_clusters_of) if record_ids else []
+        return {key: cluster for each in found for key, cluster in each.result().items()}
+
+    def start(self, request: pipeline.Request[Value]) -> pipeline.Run[Value]:
+        request.progress("Reading", 0.0)
+        others = Role.OTHER in self.chosen.roles.values()
+        return pipeline.start(self._cluster, self._plan, self._shards, request, others)
+
+
 @contextmanager
-def run(
-    address: str, path: Path, columns: Columns, request: pipeline.Request[Value]
-) -> Iterator[pipeline.Run[Value]]:
-    if not request.options.can_shard:
+def spread(address: str, path: Path, columns: Columns, options: Options) -> Iterator[Spread]:
+    if not options.can_shard:
         raise InputError(
             "--scheduler works with the default classifier, explainer, tokens and grouping, "
             "without sampling: the others need all records in one process. Leave it out."
@@ -90,11 +114,21 @@ def run(
     pieces = parquet.cut(path.resolve(), PIECE_ROWS, _MOST_PIECES)
     if not pieces:
         raise InputError(f"{path} holds no records.")
-    chosen = columns.resolve(pieces[0].read(pieces[0].schema.names))
+    header = pieces[0].schema.names
+    first = [each.read(header) for each in pieces if each.rows_before < SAMPLED_ROWS]
+    rows = [row for table in first for row in table.rows]
+    chosen = columns.resolve(Table(header, rows, pieces[0].missing_from))
+    del first, rows
     with _connected(address) as cluster:
-        request.progress("Reading", 0.0)
-        others = Role.OTHER in chosen.roles.values()
-        yield pipeline.start(cluster, *_arrange(cluster, pieces, chosen), request, others)
+        yield Spread(header, chosen, cluster, *_arrange(cluster, pieces, chosen))
+
+
+def _clusters_of(shard: Shard, record_ids: frozenset[str]) -> dict[str, str | None]:
+    return {
+        str(each.record_id): each.entity_id
+        for each in shard.records
+        if each.record_id in record_ids
+    }
 
 
 @contextmanager
@@ -146,7 +180,11 @@ def _arrange(
     plan = on.gathered(on.each(records).map(shards.loads)).once(Plan.of)
     count = on.shared(plan).once(len).result()
     depots = min(count, _MOST_DEPOTS)
-    packed = on.each(on.each(records).shared(plan).given(depots).map(_pack))
+    digests = on.each(records).map(_digests)
+    repeated = on.gathered(digests).once(_repeated)
+    suspects = on.each(records).each(digests).shared(repeated).map(_suspects)
+    ids = ready(on.gathered(suspects).once(_new_ids).result())
+    packed = on.each(on.each(records).each(ids).shared(plan).given(depots).map(_pack))
     stock = [
         on.gathered(packed.given(depot).map(_parcel)).once(_unpack, shard=depot)
         for depot in range(depots)
@@ -167,20 +205,43 @@ def _records(table: Table, chosen: Chosen, fractional: set[str], first: int) -> 
     return cleaned(from_columns(table, chosen, fractional, is_whole=False), first)
 
 
-def _pack(records: Sequence[Record], plan: Plan, depots: int) -> list[Parcel]:
-    parcels: list[Parcel] = [({}, []) for _ in range(depots)]
-    for shard, own in plan.deal(records).items():
-        parcels[shard % depots][0][shard] = own
-    for record in records:
-        key = str(record.record_id)
-        parcels[crc32(key.encode()) % depots][1].append(key)
+def _digests(records: Sequence[Record]) -> Ints:
+    return np.array([crc32(str(each.record_id).encode()) for each in records], dtype=np.int64)
+
+
+def _repeated(digests: Sequence[Ints]) -> Ints:
+    ordered = np.sort(np.concatenate(digests))
+    return np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+
+
+def _suspects(records: Sequence[Record], digests: Ints, repeated: Ints) -> dict[int, Record]:
+    """Those whose ids may be repeated, by their places."""
+    return {n: records[n] for n in np.flatnonzero(np.isin(digests, repeated)).tolist()}
+
+
+def _new_ids(pieces: Sequence[Mapping[int, Record]]) -> list[dict[int, str | None]]:
+    found = [record for piece in pieces for record in piece.values()]
+    ids = told_apart(
+        [r.record_id for r in found], [r.text for r in found], [r.entity_id for r in found]
+    )
+    require_unique(ids)
+    left = iter(ids)
+    return [{place: next(left) for place in piece} for piece in pieces]
+
+
+def _pack(
+    records: Sequence[Record], ids: Mapping[int, str | None], plan: Plan, depots: int
+) -> list[Parcel]:
+    parcels: list[Parcel] = [{} for _ in range(depots)]
+    own = (replace(r, record_id=ids[n]) if n in ids else r for n, r in enumerate(records))
+    for shard, dealt in plan.deal(own).items():
+        parcels[shard % depots][shard] = dealt
     return parcels
 
 
 def _unpack(parcels: Sequence[Parcel]) -> Mapping[int, list[Record]]:
-    require_unique([key for _, keys in parcels for key in keys])
     records: dict[int, list[Record]] = defaultdict(list)
-    for dealt, _ in parcels:
+    for dealt in parcels:
         for shard, own in dealt.items():
             records[shard] += own
     return records

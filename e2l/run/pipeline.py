@@ -14,7 +14,7 @@ from e2l.arrays.tallies import Tallies
 from e2l.checks.splits import Twins
 from e2l.corpus import Corpus
 from e2l.corpus.index import Index
-from e2l.naming import Convention, confirmed, term_usage, values
+from e2l.naming import Convention, confirmed, misplaced, term_usage, values
 from e2l.naming.from_fields import learn_pattern
 from e2l.naming.selection import NameOwners
 from e2l.options import Options
@@ -54,6 +54,8 @@ class Request(Generic[Value]):
 class Run(Generic[Value]):
     finished: deque[Promise[Value]]
     reader: Promise[Reader]
+    misplaced: Promise[dict[str, str]]
+    """The ids of confirmed names that describe another cluster, and that one's."""
 
     def results(self) -> Iterator[Value]:
         """Shard by shard, and only once, so that each can be freed."""
@@ -131,7 +133,10 @@ def start(
     reader = on.shared(terms).shared(index).gathered(learnt).once(Reader.of)
     fields = _rank_values(workers, arranged)
     convention = on.shared(terms).once(Convention.default)
+    strange: Promise[dict[str, str]] = Ready({})
     if request.names:
+        ids = on.shared(plan).once(lambda own: own.ids)
+        strange = on.shared(names).shared(ids).shared(terms).shared(index).once(misplaced.find)
         patterns = on.gathered(shard.each(fields).shared(names).map(steps.patterns))
         excerpts = on.gathered(on.each(named).shared(names).map(steps.excerpt))
         inputs = excerpts.shared(patterns.once(learn_pattern)).shared(names).shared(terms)
@@ -148,7 +153,9 @@ def start(
     last = found.shared(owners).shared(reader).shared(plan).shared(names).given(options)
     # One step, so that a shard's results are encoded, and freed, before the next shard's are made.
     finish = request.finish
-    return Run(deque(last.map(lambda *taken: finish(assemble(*taken), taken[0].shard))), reader)
+    return Run(
+        deque(last.map(lambda *taken: finish(assemble(*taken), taken[0].shard))), reader, strange
+    )
 
 
 def _rank_values(

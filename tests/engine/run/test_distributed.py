@@ -77,15 +77,38 @@ def test_rows_are_numbered_and_ids_read_as_in_one_table(address, tmp_path, monke
     records = partitioned(tmp_path / "records", rows, 3)
     local, remote = (tmp_path / f"{name}.{kind}" for name in ("local", "remote"))
     summary = label(records, "--out", local).stderr
-    assert summary.startswith("Entities: 3, records: 5")
+    assert "Entities: 3, records: 5" in summary
     assert label(records, "--out", remote, "--scheduler", address).stderr == summary
     assert remote.read_bytes() == local.read_bytes()
+
+
+def test_fields_repeated_ids_and_names_by_record(address, tmp_path, monkeypatch):
+    monkeypatch.setattr(distributed, "PIECE_ROWS", 1)
+    people = [("Ana", "Verlin", "Hull"), ("Omar", "Tessel", "York"), ("Ida", "Norr", None)]
+    rows = [
+        {
+            "id": f"r{n % 10}",
+            "cluster_id": n % 3,
+            "first_name": first,
+            "surname": last,
+            "city": city,
+        }
+        for n, (first, last, city) in enumerate(people * 4)
+    ]
+    records = partitioned(tmp_path / "records", rows, 3)
+    (tmp_path / "names.csv").write_text("record_id,name\nr5,Ida M. Norr\n")
+    for name, more in ("local", []), ("remote", ["--scheduler", address]):
+        more += ["--out", tmp_path / f"{name}.json", "--entities-out", tmp_path / f"{name}.csv"]
+        assert label(records, "--names", tmp_path / "names.csv", *more).exit_code == 0
+    for kind in "json", "csv":
+        assert (tmp_path / f"remote.{kind}").read_text() == (tmp_path / f"local.{kind}").read_text()
+    assert "r1#2" in (tmp_path / "remote.json").read_text()
+    assert "2,Ida M. Norr,Ida,Norr,," in (tmp_path / "remote.csv").read_text()
 
 
 @pytest.mark.parametrize(
     ("ids", "arguments", "message"),
     [
-        ("aba", ["--out", "out.json"], "2 records have the id 'a'"),
         ("abc", ["--out", "out.json", "--entities", "9"], "No records have the entity ids 9"),
         ("abc", ["--out", "out.json", "--classifier", "logistic"], "default classifier"),
         ("abc", ["--out", "out.html"], "one of: .csv .parquet .json"),
