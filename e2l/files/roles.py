@@ -32,7 +32,7 @@ _NAME = _set(
     "name nom nombre nome naam navn namn nimi nume nazwa název название 名称 名前 氏名 姓名"
 )
 _WHOLE = _NAME | _set(
-    "fullname displayname nombrecompleto nomcomplet nomecompleto text title titel titre título "
+    "fullname displayname nombrecompleto nomcomplet nomecompleto title titel titre título "
     "titolo bezeichnung"
 )
 _THING = _set(
@@ -124,7 +124,7 @@ def reason_to_leave_out(column: Column, sources: Sequence[str]) -> str | None:
         return "the matcher's"
     if _SCORE.intersection(column.words) and not column.could_name:
         return "a score"
-    if column.length > _PROSE_WORDS and column.key not in _WHOLE:
+    if column.length > _PROSE_WORDS and column.key not in {*_WHOLE, "text"}:
         return "long prose"
     return None
 
@@ -157,6 +157,8 @@ class Naming:
 
 def find_name(columns: Sequence[Column]) -> Naming:
     able = [column for column in columns if column.could_name]
+    if text := [column.header for column in columns if column.key == "text"]:
+        return Naming(text)
     if parts := _person(columns, lambda column, names: column.key in names):
         return Naming(parts)
     plain = [column for column in able if not _ASIDE.intersection(column.words)]

@@ -12,6 +12,7 @@ import numpy as np
 from e2l.arrays import groups
 from e2l.arrays.groups import Ints
 from e2l.corpus import Corpus
+from e2l.records import visible
 from e2l.text.terms import kind_of, shape_of
 from e2l.text.tokens import Vocabulary
 from e2l.text.words import is_unspaced
@@ -21,6 +22,7 @@ _ENCLOSING = re.compile(f'[{re.escape("".join(_BRACKETS))}"]')
 _CASES: tuple[Callable[[str], str], ...] = str, str.capitalize, str.upper, str.lower
 # (index into _CASES, whether `64 gb` closes up). The first changes nothing, and wins ties.
 _STYLES = tuple(product(range(len(_CASES)), (False, True)))
+_SHORTENED = frozenset(["assn", "bros", "corp", "dept", "inc", "inst", "ltd", "univ"])
 _CLEARLY_BETTER = 0.4
 _FEWEST_RESTYLED_NAMES = 3
 _FEWEST_WORDS_OF_A_KIND = 2
@@ -84,8 +86,9 @@ def write(corpus: Corpus, edges: Ints, style: Style | None) -> list[str]:
     tokens, (first, last) = corpus.tokens, edges.T
     runs = _respelt(corpus, first, last, style)
     places = tokens.record[first].tolist(), tokens.start[first].tolist(), tokens.end[last].tolist()
+    runs = _with_full_stops(corpus, [" ".join(visible(run).split()) for run in runs], last)
     return [
-        _finish(" ".join(run.split()), corpus.texts[record], start, end)
+        _finish(run, corpus.texts[record], start, end)
         for run, record, start, end in zip(runs, *places, strict=True)
     ]
 
@@ -150,9 +153,7 @@ def _respelt(corpus: Corpus, first: Ints, last: Ints, style: Style | None) -> li
 
 
 def _finish(run: str, text: str, start: int, end: int) -> str:
-    """Keep an abbreviation's full stop, and leave no bracket half open."""
-    if text[end : end + 1] == "." and _is_abbreviation(run.rpartition(" ")[2]):
-        run += "."
+    """Leave no bracket half open."""
     if not _ENCLOSING.search(run):
         return run
     for opening, closing in map(tuple, _BRACKETS):
@@ -165,5 +166,20 @@ def _finish(run: str, text: str, start: int, end: int) -> str:
     return run + '"' if run.count('"') == 1 and text[end : end + 1] == '"' else run
 
 
+def _with_full_stops(corpus: Corpus, runs: list[str], last: Ints) -> list[str]:
+    """A last word keeps its full stop if it is an abbreviation, and often has one in the entity."""
+    rows = [row for row, run in enumerate(runs) if _is_abbreviation(run.rpartition(" ")[2])]
+    tokens, cell = corpus.tokens, corpus.cell_of_token[last[rows]]
+    same = np.flatnonzero(np.isin(corpus.cell_of_token, cell))
+    places = zip(tokens.record[same].tolist(), tokens.end[same].tolist(), strict=True)
+    dotted = np.array([corpus.texts[record][end : end + 1] == "." for record, end in places], bool)
+    share = groups.mean(corpus.cell_of_token[same], dotted, len(corpus.cells))[cell]
+    for row, often in zip(rows, (share >= 1 / 3).tolist(), strict=True):
+        if often:
+            runs[row] += "."
+    return runs
+
+
 def _is_abbreviation(word: str) -> bool:
-    return word.istitle() and (len(word) <= 3 or "." in word) and word.replace(".", "").isalpha()
+    short = word.istitle() and len(word) <= 3
+    return word.replace(".", "").isalpha() and (short or "." in word or word.lower() in _SHORTENED)

@@ -24,9 +24,9 @@ from e2l.text.words import fold
 # In log odds. Rounded from a fit on two public sets of people, and with less trust in "sound".
 _WEIGHTS = {
     "votes": 4.0,
-    "sound": 11.0,
+    "sound": 10.0,
     "resembled": 3.0,
-    "elsewhere": 0.4,
+    "elsewhere": 0.7,
     "no_name": -2.0,
     "words": 0.2,
     "letters": -0.05,
@@ -34,6 +34,8 @@ _WEIGHTS = {
 # Each is compared with each, so only an entity's commonest values are.
 _MOST_VALUES = 8
 _WORDS_READ = 6
+# Agreement in fewer other fields than this says less about a record.
+_AMPLE_FIELDS = 6
 
 
 @dataclass(frozen=True)
@@ -156,7 +158,7 @@ def features(fields: Sequence[Votes], totals: Tallies, record_count: int) -> Ite
         most = groups.maximum(votes.entity, votes.count, entities)[votes.entity]
         row[votes.record] = ((votes.count - 1) / np.maximum(most - 1, 1))[votes.of_record]
     for row, votes in zip(agrees, fields, strict=True):
-        sound = (agrees.sum(axis=0) - row)[votes.record] / max(len(fields) - 1, 1)
+        sound = (agrees.sum(axis=0) - row)[votes.record] / max(len(fields) - 1, _AMPLE_FIELDS)
         (candidate, word), count = votes.words, len(votes.count)
         own = Distinct.of(votes.entity[candidate], word)
         here = groups.total(own.number, votes.count[candidate], len(own))[own.number]

@@ -21,7 +21,7 @@ def _lists() -> dict[str, Path]:
 @cache
 def stop_words(languages: str) -> frozenset[str]:
     """The folded stop words of one language code, or of several joined by commas."""
-    words: set[str] = set()
+    words = {fold("&")}
     for code in languages.lower().replace(",", " ").split():
         if code not in _lists():
             raise InputError(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from e2l.arrays import groups
 from e2l.arrays.groups import Bools, Ints
 from e2l.text.terms import HASH_PRIME
-from e2l.text.words import WORD, Gap, fold, gap_kind, may_abbreviate
+from e2l.text.words import WORD, Gap, fold, gap_kind, may_abbreviate, plain_letters
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,8 @@ class Vocabulary:
 
     @cached_property
     def index(self) -> dict[str, int]:
-        return dict(zip(self.terms, count()))
+        # Models of version 0.1 hold terms with letters such as ł, which are now folded.
+        return dict(zip(map(plain_letters, self.terms), count()))
 
     def numbers(self, terms: Sequence[str]) -> Ints:
         """Terms that the vocabulary has not seen get numbers past its end."""

@@ -2,6 +2,9 @@
 
 import gc
 import random
+from pathlib import Path
+
+import msgspec
 
 import e2l
 from e2l import Entity, InputError, Model
@@ -32,3 +35,18 @@ def test_a_changed_byte_is_refused_or_harmless(example, tmp_path):
         except InputError:
             refused += 1
     assert refused > 200
+
+
+def test_a_model_that_the_first_release_saved_opens_whole():
+    released = Path(__file__).parents[1] / "released"
+    model = Model.load(released / "model.npz")
+    then = msgspec.json.decode((released / "model_labelling.json").read_bytes(), type=e2l.Labelling)
+    assert model.labelling == then
+    assert model.options == e2l.Options(language="en,de", alternatives=1)
+    assert model.entity("3").confirmed
+    asked = [
+        e2l.Record(text) for text in ("used Aero X200 64 gb", "Łąkowa Smølna", "Lakowa Smolna")
+    ]
+    found = model.suggest(asked)
+    assert [each.entity.entity_id for each in found] == ["1", "2", "2"]
+    assert all(each.member.spans for each in found)

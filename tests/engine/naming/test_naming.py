@@ -165,3 +165,33 @@ def test_records_marked_wrong_stop_shaping_the_name(example):
     assert not entity.merged
     assert entity.size == 20
     assert sum(member.stray for member in entity.records) == 11
+
+
+@pytest.mark.parametrize(
+    ("texts", "name"),
+    [
+        (["Orvex B.V.", "Orvex B.V.", "Orvex B.V"], "Orvex B.V."),
+        (["Talmar Corp.", "Talmar Corp."], "Talmar Corp."),
+        (["Orvex B.V", "Orvex B.V"], "Orvex B.V"),
+        (["Hollin Bakery.", "Hollin Bakery."], "Hollin Bakery"),
+        (["\ufeffOr\u200bvex\u200b Tools"] * 2, "Orvex Tools"),
+        (["Marlow & Finch", "Marlow & Finch", "Marlow and Finch"], "Marlow & Finch"),
+    ],
+)
+def test_a_name_keeps_its_last_dot_and_loses_what_cannot_be_seen(texts, name):
+    assert e2l.label([(text, 1) for text in texts]).entities[0].name == name
+
+
+def test_deleting_the_highlight_that_identifies_an_entity_takes_three_records(example):
+    def deleted_in(count):
+        own = [r for r in example if r.entity_id == "101" and "Aero X200" in r.text][:count]
+        at = {r.record_id: r.text.index("Aero X200") for r in own}
+        records = [
+            replace(r, unmarked=((at[r.record_id], at[r.record_id] + 9),)) if r in own else r
+            for r in example
+        ]
+        entity = e2l.label(records).entity("101")
+        return entity.name, entity.terms, [member.spans for member in entity.records]
+
+    assert deleted_in(1) == deleted_in(0)
+    assert "X200" not in [term.text for term in deleted_in(3)[1]]

@@ -24,6 +24,7 @@ def words(text, *others):
         ("Rho\u0302ne-Sao\u0302ne", "Rho\u0302ne Sao\u0302ne"),
         ("東京のカメラ", "東 京 の カメラ"),
         ("👨‍👩‍👧 hot🔥™", "👨‍👩‍👧 hot 🔥"),
+        ("Marlow & Finch &amp; Or\u200bvex", "Marlow & Finch amp Or\u200bvex"),
         (" \r\n-- ", ""),
     ],
 )
@@ -32,7 +33,20 @@ def test_words(text, expected):
 
 
 @pytest.mark.parametrize(
-    "spellings", [("E-M5", "em5"), ("Zürich", "ZURICH"), ("ＡＢ１", "ab1"), ("2,5", "2.5")]
+    "spellings",
+    [
+        ("E-M5", "em5"),
+        ("Zürich", "ZURICH"),
+        ("ＡＢ１", "ab1"),
+        ("2,5", "2.5"),
+        ("Łódź", "Lodz"),
+        ("Tromsø", "TROMSO"),
+        ("Işık", "isik", "İŞİK"),
+        ("Đorđe", "Dorde"),
+        ("&", "and"),
+        ("Marlow & Finch", "marlow and finch"),
+        ("Or\u200bvex", "Or\u00advex", "Orvex"),
+    ],
 )
 def test_spellings_of_one_word_fold_alike(spellings):
     assert len(set(map(fold, spellings))) == 1
