@@ -1,0 +1,86 @@
+"""Which records are one entity, by the statements and then by the matcher's clusters."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from e2l.decisions.partition import Partition
+from e2l.decisions.statements import Kind, Statement, stand_in, stands_for
+
+
+@dataclass(frozen=True)
+class Grouping:
+    clusters: Mapping[str, Sequence[str]]
+    """The records of each cluster that the statements touch."""
+    statements: Sequence[Statement]
+    """The strongest first."""
+
+    def entities(self) -> Partition:
+        """A join is about two groups as their other statements leave them, so those come first.
+
+        Otherwise joining a cluster to its twin would undo a colleague's removal of a stray.
+        """
+        unjoined = self._apply(None)
+        joins = any(each.kind is Kind.JOINED for each in self.statements)
+        return self._apply(unjoined) if joins else unjoined
+
+    def _apply(self, unjoined: Partition | None) -> Partition:
+        partition, gathered = Partition(), set[str]()
+        for each in self.statements:
+            if each.kind is Kind.SAME:
+                partition.gather(each.records)
+            elif each.kind is Kind.DIFFERENT:
+                partition.part(each.records, _spelt_out(each.others, unjoined))
+            elif each.kind is Kind.JOINED and unjoined:
+                heads = [unjoined.pieces(side)[0] for side in (each.records, each.others)]
+                for head in heads:
+                    if head not in gathered:
+                        gathered.add(head)
+                        partition.gather(unjoined.group(head))
+                partition.join(*heads)
+        self._follow_parts(partition)
+        self._follow_clusters(partition)
+        return partition
+
+    def _follow_parts(self, partition: Partition) -> None:
+        following = [each for each in self.statements if each.kind is Kind.FOLLOWS]
+        if not following:
+            return
+        placed = {
+            record
+            for each in self.statements
+            if each.kind is not Kind.FOLLOWS
+            for record in each.records
+        }
+        home = {record: key for key, records in self.clusters.items() for record in records}
+        for each in following:
+            leader, homes = partition.pieces(each.others)[0], set(map(home.get, each.others))
+            for record in each.records:
+                if record not in placed and home.get(record) in homes:
+                    placed.add(record)
+                    partition.join(leader, record)
+
+    def _follow_clusters(self, partition: Partition) -> None:
+        """The matcher's word joins what it can, but not groups that people named differently."""
+        names: dict[str, set[str]] = defaultdict(set)
+        for each in self.statements:
+            if each.kind is Kind.CALLED and not each.field:
+                head = partition.pieces(each.records, stayed_first=True)[0]
+                names[head].add(each.value.casefold())
+        for cluster_id, records in self.clusters.items():
+            main = stand_in(cluster_id)
+            for head in partition.pieces(records):
+                ours, theirs = names[partition.head(main)], names[partition.head(head)]
+                if not (ours and theirs and ours.isdisjoint(theirs)):
+                    partition.join(main, head)
+                    if partition.head(main) == partition.head(head):
+                        names[partition.head(main)] = ours | theirs
+
+
+def _spelt_out(keys: Iterable[str], unjoined: Partition | None) -> list[str]:
+    """With a cluster's records beside its stand-in, once they are known."""
+    return [
+        record
+        for key in keys
+        for record in (unjoined.group(key) if unjoined and stands_for(key) else (key,))
+    ]

@@ -1,0 +1,215 @@
+"""The one function that turns statements and the matcher's clusters into entities.
+
+docs/reviewing.md gives its rules in plain words.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from e2l.decisions import entity_ids
+from e2l.decisions.grouping import Grouping
+from e2l.decisions.partition import Partition
+from e2l.decisions.statements import Kind, Label, Statement, stands_for
+
+
+@dataclass(frozen=True)
+class Clash:
+    """A deliberate statement that does not hold, and the stronger one that it gave way to."""
+
+    lost: Statement
+    stands: Statement | None
+
+
+def resolve(
+    clusters: Mapping[str, str | None],
+    statements: Iterable[Statement],
+    own_id: Callable[[str], str] = entity_ids.lone_id,
+) -> "Resolution":
+    """`clusters` has the matcher's cluster for each record. Other records are passed over.
+
+    `own_id` makes an entity's id from one of its records, for an entity that has no cluster's.
+    """
+    given = list(statements)
+    present = {each.key for each in given}
+    known = [found for each in given if (found := _about(each, clusters))]
+    known.sort(key=lambda each: each.strength, reverse=True)
+    holding = [each for each in known if present.issuperset(each.rests_on)]
+
+    mentioned = {key for each in holding for key in (*each.records, *each.others)}
+    touched = {stands_for(key) or clusters[key] for key in mentioned}
+    members = defaultdict(list)
+    for record, cluster_id in clusters.items():
+        if cluster_id is not None and cluster_id in touched:
+            members[cluster_id].append(record)
+    grouping = Grouping({key: sorted(members[key]) for key in sorted(members)}, holding)
+    partition = grouping.entities()
+
+    records = mentioned.intersection(clusters).union(*members.values())
+    taken = {key for key in clusters.values() if key is not None} - members.keys()
+    ids = entity_ids.assign(grouping, partition, records, taken, own_id)
+    entity_of = {**clusters, **{record: ids[partition.head(record)] for record in records}}
+    return Resolution(entity_of, holding, known, partition)
+
+
+def _about(statement: Statement, records: Mapping[str, object]) -> Statement | None:
+    """The statement as far as its records are still there."""
+    own = tuple(key for key in statement.records if key in records)
+    others = tuple(key for key in statement.others if key in records or stands_for(key))
+    if not own:
+        return None
+    if (own, others) == (statement.records, statement.others):
+        return statement
+    if statement.others and not others and statement.kind is not Kind.CALLED:
+        return None
+    return replace(statement, records=own, others=others)
+
+
+@dataclass(frozen=True)
+class Resolution:
+    entity_of: Mapping[str, str | None]
+    """For each record. None for one that came without a cluster and that nobody has placed."""
+    statements: Sequence[Statement]
+    """Those that have not lapsed, the strongest first."""
+    _all_statements: Sequence[Statement]
+    _partition: Partition
+
+    def are_apart(self, first: str, second: str) -> bool:
+        """Whether people have said that these records' entities differ."""
+        return self._partition.are_apart(first, second)
+
+    @cached_property
+    def seen(self) -> dict[str, Statement]:
+        """For each record that a person has seen, the latest statement about it."""
+        ordered = sorted(self._all_statements, key=lambda each: (each.when, each.key))
+        return {
+            key: each for each in ordered if each.kind is not Kind.FOLLOWS for key in each.records
+        }
+
+    @cached_property
+    def names(self) -> dict[str, Statement]:
+        """The statement that names each entity, if there is one."""
+        return {key: said[0] for (key, field), said in self._values.items() if not field}
+
+    @cached_property
+    def fields(self) -> dict[str, dict[str, str]]:
+        """The values that people gave to each entity's fields."""
+        found: dict[str, dict[str, str]] = defaultdict(dict)
+        for (entity_id, field), said in self._values.items():
+            if field:
+                found[entity_id][field] = said[0].value
+        return dict(found)
+
+    @cached_property
+    def clashes(self) -> list[Clash]:
+        by_entity = defaultdict(list)
+        for each in self.statements:
+            for entity_id in {self.entity_of[key] for key in each.records}:
+                by_entity[entity_id].append(each)
+        found = [
+            Clash(each, _opponent(each, [by_entity[self.entity_of[key]] for key in each.records]))
+            for each in self.statements
+            if each.deliberate and not self.holds(each)
+        ]
+        return found + [
+            Clash(each, said[0])
+            for said in self._values.values()
+            for each in said
+            if each.deliberate and each.value != said[0].value
+        ]
+
+    def holds(self, statement: Statement) -> bool:
+        """Whether the records are grouped as it says."""
+        head, pieces = self._partition.head, self._partition.pieces
+        if statement.kind is Kind.DIFFERENT:
+            return set(map(head, statement.records)).isdisjoint(map(head, statement.others))
+        if statement.others:
+            return pieces(statement.records)[0] == pieces(statement.others)[0]
+        return statement.kind is Kind.CALLED or len(pieces(statement.records)) == 1
+
+    def labels(self) -> list[Label]:
+        """The decisions as pairs of records, few enough that none follows from the others."""
+        decided, found = Partition(), list[Label]()
+        for first, second in self._links():
+            together = self.entity_of[first] == self.entity_of[second]
+            if together and decided.head(first) != decided.head(second):
+                decided.join(first, second)
+                found.append((first, second, True))
+        parted = set()
+        for each in self.statements:
+            if each.kind is Kind.DIFFERENT:
+                left, right = (
+                    {decided.head(key): key for key in reversed(self._as_records(side))}
+                    for side in (each.records, each.others)
+                )
+                for first, second in ((a, b) for a in left for b in right):
+                    pair = frozenset((first, second))
+                    if self.entity_of[first] != self.entity_of[second] and pair not in parted:
+                        parted.add(pair)
+                        found.append((left[first], right[second], False))
+        return found
+
+    def _links(self) -> Iterator[tuple[str, str]]:
+        for each in self.statements:
+            if each.kind in (Kind.SAME, Kind.JOINED):
+                firsts: dict[str | None, str] = {}
+                for key in self._as_records((*each.others, *each.records)):
+                    yield firsts.setdefault(self.entity_of[key], key), key
+
+    def _as_records(self, keys: Iterable[str]) -> list[str]:
+        """A stand-in becomes one record of its entity."""
+        found = (
+            self._spokesmen.get(self._partition.head(key)) if stands_for(key) else key
+            for key in keys
+        )
+        return [key for key in found if key is not None]
+
+    @cached_property
+    def _spokesmen(self) -> dict[str, str]:
+        """By each entity's head: a record that was seen, if there is one."""
+        heads = {
+            self._partition.head(key)
+            for each in self.statements
+            for key in each.others
+            if stands_for(key)
+        }
+        return {
+            head: min(records, key=lambda key: (key not in self.seen, key))
+            for head in heads
+            if (records := [key for key in self._partition.group(head) if not stands_for(key)])
+        }
+
+    @cached_property
+    def _values(self) -> dict[tuple[str, str], list[Statement]]:
+        """By entity and field, the statement that stands first."""
+        said = [each for each in self.statements if each.kind is Kind.CALLED and self.holds(each)]
+        found = defaultdict(list)
+        for each in said:
+            pieces = self._partition.pieces(each.records, stayed_first=True)
+            # A name that was only accepted was a guess about a group that no longer exists.
+            if each.deliberate or len(pieces) == 1:
+                record = next(key for key in each.records if self._partition.head(key) == pieces[0])
+                found[str(self.entity_of[record]), each.field].append(each)
+        return {key: _ranked(own) for key, own in found.items()}
+
+
+def _ranked(said: list[Statement]) -> list[Statement]:
+    """The latest correction, else the name that was accepted for the most records."""
+    if said[0].deliberate:
+        return said
+    records: dict[str, set[str]] = defaultdict(set)
+    for each in said:
+        records[each.value].update(each.records)
+    return sorted(said, key=lambda each: -len(records[each.value]))
+
+
+def _opponent(lost: Statement, nearby: Iterable[Sequence[Statement]]) -> Statement | None:
+    """The strongest statement to the contrary, if possible about the same records."""
+    kinds = (Kind.SAME, Kind.JOINED) if lost.kind is Kind.DIFFERENT else (Kind.DIFFERENT,)
+    own = {*lost.records, *lost.others}
+    return max(
+        (each for said in nearby for each in said if each.kind in kinds and each.deliberate),
+        key=lambda each: (len(own.intersection((*each.records, *each.others))) > 1, each.strength),
+        default=None,
+    )
