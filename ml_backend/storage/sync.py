@@ -152,9 +152,9 @@ class Sync:
                 self._compare_every_task()
                 store.update(audited_at=started)
             else:
-                self._pull_changed(state.cursor)
+                self._pull_since(state.cursor)
             if store.state().task_count != project["task_number"]:  # deletions leave no trace
-                self._pull_changed("")
+                self._compare_stamps()
             store.read_again()
             store.update(cursor=_stamp(now - _OVERLAP), pulling=False)
 
@@ -186,14 +186,13 @@ class Sync:
         ended = time.monotonic()
         self._comparison_allowed_at = ended + _REST_TO_COMPARISON * (ended - started)
 
-    def _pull_changed(self, since: str) -> None:
-        """Compare stamps first: they are several times quicker to list than whole tasks."""
+    def _compare_stamps(self) -> None:
+        """Finds deleted and missed tasks, without having all annotations listed."""
         here = self._store.stamps()
-        pages = self._studio.task_pages(self._key.id, since, "id,updated_at")
+        pages = self._studio.task_pages(self._key.id, keys="id,updated_at")
         there = {task["id"]: task["updated_at"] for page in pages for task in page}
-        if not since:
-            gone = [task_id for task_id, stamp in here.items() if there.get(task_id, "") < stamp]
-            self._store.absorb([], deleted=gone)
+        gone = [task_id for task_id, stamp in here.items() if there.get(task_id, "") < stamp]
+        self._store.absorb([], deleted=gone)
         if missed := [stamp for task_id, stamp in there.items() if here.get(task_id) != stamp]:
             self._pull_since(_stamp(datetime.fromisoformat(min(missed))))
 

@@ -181,23 +181,24 @@ class Studio(Transport):
         return self.first_tasks(project_id, 1)
 
     def first_tasks(self, project_id: int, size: int) -> list[Json]:
-        return self._tasks(project_id, [], "tasks:id", size, _TASK_KEYS)
+        return self._listing(project_id, [], "tasks:id", size, _TASK_KEYS)["tasks"]
 
     def newest_tasks(self, project_id: int, since: str, size: int) -> list[Json]:
-        return self._tasks(project_id, [_since(since)], "-tasks:updated_at", size, _TASK_KEYS)
+        newest_first = "-tasks:updated_at"
+        return self._listing(project_id, [_since(since)], newest_first, size, _TASK_KEYS)["tasks"]
 
     def chosen_tasks(self, project_id: int, task_ids: list[int]) -> list[Json]:
         """Three times as quick as `newest_tasks` in a large project."""
         chosen = {"all": False, "included": task_ids}
-        return self._tasks(
+        return self._listing(
             project_id, [], "tasks:id", len(task_ids), _TASK_KEYS, selectedItems=chosen
-        )
+        )["tasks"]
 
     def task_pages(
         self, project_id: int, since: str = "", keys: str = _TASK_KEYS
     ) -> Iterator[list[Json]]:
         """Pages follow the task id, so that a deletion meanwhile cannot make one skip a task."""
-        size, last = _PAGE if "data" in keys else 10 * _PAGE, 0
+        last = 0
         while True:
             after = {
                 "filter": "filter:tasks:id",
@@ -206,16 +207,18 @@ class Studio(Transport):
                 "value": last,
             }
             filters = [after, _since(since)] if since else [after]
-            page = self._tasks(project_id, filters, "tasks:id", size, keys)
-            if not page:  # a short page proves nothing: a server may cap the page size
+            listing = self._listing(project_id, filters, "tasks:id", _PAGE, keys)
+            if page := listing["tasks"]:
+                yield page
+            # A short page proves nothing: a server may cap the page size.
+            if not page or len(page) >= listing["total"]:
                 return
-            yield page
             last = page[-1]["id"]
 
-    def _tasks(
+    def _listing(
         self, project_id: int, filters: list[Json], order: str, size: int, keys: str, **more: object
-    ) -> list[Json]:
-        tasks: list[Json] = self.call(
+    ) -> Json:
+        return self.call(
             "GET",
             "/api/tasks/",
             project=project_id,
@@ -227,8 +230,7 @@ class Studio(Transport):
             fields="all" if "annotations" in keys else "task_only",
             resolve_uri="false",
             review="true",  # or the listing may ask this very backend for predictions
-        )["tasks"]
-        return tasks
+        )
 
 
 def storable(value: Any) -> Any:
