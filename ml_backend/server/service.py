@@ -148,10 +148,10 @@ class Service:
 
     def _first_setup(self, key: ProjectKey, config: str, params: Params) -> str:
         """Also while Label Studio tries out a connection, the one moment when it shows a reason."""
+        key.fetch(self.studio)
         if self._admit(key):
             return self.project(key).setup(config, params)
         self._newcomers.expect(key)
-        key.fetch(self.studio)
         columns = [list(task["data"]) for task in self.studio.first_task(key.id)]
         _ = State(config, stored_params(params), next(iter(columns), None)).layout
         return _CONNECTING

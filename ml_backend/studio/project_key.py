@@ -1,9 +1,10 @@
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from ml_backend.studio.api import Json, Studio
-from ml_backend.studio.transport import StudioError
+from ml_backend.studio.transport import NotFoundError, StudioError
 
 
 @dataclass(frozen=True, order=True)
@@ -18,13 +19,15 @@ class ProjectKey:
 
     def fetch(self, studio: Studio) -> tuple[Json, datetime]:
         """The project, and the time on Label Studio's own clock."""
-        project, now = studio.project(self.id)
-        if self.of(project) != self:
-            raise StudioError(
-                f"Project {self.id} at {studio.url} is not the project that asks. "
-                "LABEL_STUDIO_URL must be the address of the Label Studio that uses this backend."
-            )
-        return project, now
+        with suppress(NotFoundError):
+            project, now = studio.project(self.id)
+            if self.of(project) == self:
+                return project, now
+        raise StudioError(
+            f"Project {self.id} at {studio.url} is missing, or is not the project that asks. "
+            "Check that LABEL_STUDIO_URL is the address of the Label Studio that uses this "
+            "backend, and that the token is of the project's organisation."
+        )
 
     @classmethod
     def of(cls, project: Json) -> "ProjectKey":

@@ -29,6 +29,10 @@ class StudioError(InputError):
     """Label Studio could not be asked. The message never holds a token."""
 
 
+class NotFoundError(StudioError):
+    """It answered 404."""
+
+
 class Transport:
     def __init__(self, url: str, token: str, patience: float = 600.0) -> None:
         """`patience` is the seconds to wait for an answer."""
@@ -117,7 +121,8 @@ class Transport:
     def _checked(self, response: requests.Response, path: str) -> requests.Response:
         if response.is_redirect or not response.ok:
             complaint = response.text.replace(self._token, "...")
-            raise StudioError(explain_refusal(self.url, path, response.status_code, complaint))
+            error = NotFoundError if response.status_code == HTTPStatus.NOT_FOUND else StudioError
+            raise error(explain_refusal(self.url, path, response.status_code, complaint))
         return response
 
     def _parse(self, response: requests.Response) -> Any:

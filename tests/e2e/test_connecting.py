@@ -90,6 +90,22 @@ def test_the_doctor_blames_the_right_thing(command, environment, tmp_path):
     assert "refused the token" in said
 
 
+def test_a_backend_that_is_set_to_another_label_studio(backend):
+    body = {"project": "987654.17", "schema": label_config.shipped()}
+    answer = requests.post(f"{backend}/setup", json=body, timeout=30)
+    assert "Check that LABEL_STUDIO_URL" in answer.reason
+
+
+def test_the_doctor_and_status_give_the_reason_of_a_later_error(command, studio, new_project):
+    project = new_project(TASKS)
+    project.trained()
+    config = '<View><Image name="i" value="$text"/><Rating name="r" toName="i"/></View>'
+    studio.call("PATCH", f"/api/projects/{project.id}/", {"label_config": config})
+    assert failed(command("doctor", "--project", project.id, status=1)) == ["the label config"]
+    eventually(lambda: re.search(rf"Project {project.id}: .*\n  E2L cannot", command("status")))
+    studio.call("DELETE", f"/api/projects/{project.id}/")
+
+
 def test_localhost_is_127_0_0_1(command, studio, new_project, backend):
     project = new_project(TASKS, url=backend.replace("127.0.0.1", "localhost"))
     assert not failed(command("doctor", "--project", project.id))
