@@ -21,15 +21,16 @@ def save_arrays(path: Path, version: int, arrays: Mapping[str, Any]) -> None:
 
 
 @contextmanager
-def opening(path: Path, version: int) -> Iterator[Mapping[str, Any]]:
+def opening(path: Path, *versions: int) -> Iterator[Mapping[str, Any]]:
     with path.open("rb") as file:
         try:
             with np.lib.npyio.NpzFile(file) as archive:
                 if archive.zip is None or archive.zip.testzip():
                     raise ValueError("its checksum is wrong")
-                if archive["format"] != version:
+                if archive["format"] not in versions:
+                    known = " and ".join(map(str, versions))
                     raise ValueError(
-                        f"its format is {archive['format']}, and this version reads {version}"
+                        f"its format is {archive['format']}, and this version reads {known}"
                     )
                 yield archive
         except (InputError, MemoryError):
