@@ -19,6 +19,7 @@ Json = dict[str, Any]
 
 MODEL_TITLE = "E2L"
 _PAGE = 1000
+_IDS_IN_A_URL = 300
 _LOOPBACK = re.compile(r"//(127\.0\.0\.1|\[::1\])(?=[:/]|$)")
 _HEARS_EVERYTHING = ("is_active", "send_for_all_actions", "send_payload")
 # Few, large requests: after each, Label Studio counts the whole project again.
@@ -26,7 +27,7 @@ _BYTES_A_REQUEST = 30_000_000
 _LONGEST_POLL_PAUSE = 5.0
 # `include` filters the keys of annotations too, and makes the listing three times faster.
 _TASK_KEYS = (
-    "id,data,created_at,updated_at,annotations,"
+    "id,data,meta,created_at,updated_at,annotations,"
     "result,was_cancelled,ground_truth,parent_prediction,lead_time,completed_by,updated_by"
 )
 
@@ -187,12 +188,36 @@ class Studio(Transport):
         newest_first = "-tasks:updated_at"
         return self._listing(project_id, [_since(since)], newest_first, size, _TASK_KEYS)["tasks"]
 
-    def chosen_tasks(self, project_id: int, task_ids: list[int]) -> list[Json]:
+    def chosen_tasks(
+        self, project_id: int, task_ids: list[int], keys: str = _TASK_KEYS, **more: object
+    ) -> list[Json]:
         """Three times as quick as `newest_tasks` in a large project."""
-        chosen = {"all": False, "included": task_ids}
-        return self._listing(
-            project_id, [], "tasks:id", len(task_ids), _TASK_KEYS, selectedItems=chosen
-        )["tasks"]
+        found = []
+        for start in range(0, len(task_ids), _IDS_IN_A_URL):
+            ids = task_ids[start : start + _IDS_IN_A_URL]
+            query = {"selectedItems": _selection(ids), **more}
+            found += self._listing(project_id, [], "tasks:id", len(ids), keys, query)["tasks"]
+        return found
+
+    def worked_on(self, project_id: int, task_ids: list[int]) -> set[int]:
+        """Those of the tasks that have an annotation, a skip or a draft at this moment."""
+        signs = [
+            _filter("total_annotations", "greater", "Number", 0),
+            _filter("cancelled_annotations", "greater", "Number", 0),
+            _filter("draft_exists", "equal", "Boolean", True),
+        ]
+        any_sign = {"conjunction": "or", "items": signs}
+        return {
+            each["id"] for each in self.chosen_tasks(project_id, task_ids, "id", filters=any_sign)
+        }
+
+    def update_task(self, task_id: int, **fields: object) -> None:
+        """Each field, such as `data` or `meta`, is replaced whole."""
+        self.call("PATCH", f"/api/tasks/{task_id}/", storable(fields))
+
+    def delete_tasks(self, project_id: int, task_ids: list[int]) -> None:
+        chosen = {"selectedItems": _selection(task_ids)}
+        self.call("POST", "/api/dm/actions/", chosen, id="delete_tasks", project=project_id)
 
     def task_pages(
         self, project_id: int, since: str = "", keys: str = _TASK_KEYS
@@ -200,12 +225,7 @@ class Studio(Transport):
         """Pages follow the task id, so that a deletion meanwhile cannot make one skip a task."""
         last = 0
         while True:
-            after = {
-                "filter": "filter:tasks:id",
-                "operator": "greater",
-                "type": "Number",
-                "value": last,
-            }
+            after = _filter("id", "greater", "Number", last)
             filters = [after, _since(since)] if since else [after]
             listing = self._listing(project_id, filters, "tasks:id", _PAGE, keys)
             if page := listing["tasks"]:
@@ -216,14 +236,21 @@ class Studio(Transport):
             last = page[-1]["id"]
 
     def _listing(
-        self, project_id: int, filters: list[Json], order: str, size: int, keys: str, **more: object
+        self,
+        project_id: int,
+        filters: list[Json],
+        order: str,
+        size: int,
+        keys: str,
+        more: Json | None = None,
     ) -> Json:
         return self.call(
             "GET",
             "/api/tasks/",
             project=project_id,
             query=json.dumps(
-                {"filters": {"conjunction": "and", "items": filters}, "ordering": [order], **more}
+                {"filters": {"conjunction": "and", "items": filters}, "ordering": [order]}
+                | (more or {})
             ),
             page_size=size,
             include=keys,
@@ -269,10 +296,15 @@ def batches(items: list[Json]) -> Iterator[list[Json]]:
         yield batch
 
 
+def _selection(task_ids: list[int]) -> Json:
+    if not task_ids:
+        raise ValueError("To Label Studio, a selection of no tasks means all of them.")
+    return {"all": False, "included": task_ids}
+
+
 def _since(moment: str) -> Json:
-    return {
-        "filter": "filter:tasks:updated_at",
-        "operator": "greater_or_equal",
-        "type": "Datetime",
-        "value": moment,
-    }
+    return _filter("updated_at", "greater_or_equal", "Datetime", moment)
+
+
+def _filter(column: str, operator: str, kind: str, value: object) -> Json:
+    return {"filter": f"filter:tasks:{column}", "operator": operator, "type": kind, "value": value}
