@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from e2l.errors import InputError
+from ml_backend.server.queue_order import QueueOrder
 from ml_backend.settings import BackendSettings
 from ml_backend.storage.database import DamageError
 from ml_backend.storage.state import State
@@ -32,7 +33,8 @@ class Project:
         self.store = Store(settings.model_dir / str(key))
         self.opened_at = self.used_at = time.time()
         self._sync_interval = settings.sync_interval
-        self._model = LiveModel(self.store, trainers)
+        queue = QueueOrder(key.id, self.store, studio, lambda tasks: self.predict(tasks, None))
+        self._model = LiveModel(self.store, trainers, queue.following.kick)
         self._sync = Sync(key, self.store, studio, settings, self._model.fast.kick)
 
     def is_idle(self, since: float) -> bool:

@@ -39,7 +39,7 @@ def status_of(key: ProjectKey, state: State, signature: str) -> Json:
         **dict.fromkeys(
             ("records", "entities", "reviewed", "accepted", "trained_at", "training_seconds")
         ),
-        **state.training,
+        **{name: value for name, value in state.training.items() if name != "queue"},
         "accepted_share": round(state.training["accepted"] / reviewed, 4) if reviewed else None,
         "slow_training": not state.problem and is_slow_due(state),
         "last_error": state.problem or None,

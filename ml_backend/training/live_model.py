@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -29,8 +29,11 @@ class Loaded:
 
 
 class LiveModel:
-    def __init__(self, store: Store, trainers: TrainerPool) -> None:
-        self._store, self._trainers = store, trainers
+    def __init__(
+        self, store: Store, trainers: TrainerPool, up_to_date: Callable[[], None] = lambda: None
+    ) -> None:
+        """`up_to_date` is called after each training, and after each pull that needed none."""
+        self._store, self._trainers, self._up_to_date = store, trainers, up_to_date
         self.fast, self.slow = (
             BackgroundRunner(self._train_fast),
             BackgroundRunner(self._train_slow),
@@ -95,6 +98,7 @@ class LiveModel:
                 if path.stem != state.trained_on:
                     path.unlink()
         self._load_saved()
+        self._up_to_date()
         if state.trained_on and self._is_slow_due(state):
             self.slow.kick()
 

@@ -1,0 +1,102 @@
+"""The order of Label All Tasks, and the table of tasks, in a project that is set up for review."""
+
+from contextlib import closing
+
+import pytest
+import requests
+from playwright.sync_api import expect
+
+from ml_backend.server.queue_order import QueueOrder
+from ml_backend.server.service import Service
+from ml_backend.settings import BackendSettings
+from ml_backend.studio.review_setup import set_up_review
+from tests.e2e.driver import LOGIN, eventually, values
+from tests.e2e.screen import label_all, on_task, submit
+
+
+@pytest.fixture
+def colleague(studio, request):
+    """Another user's session."""
+    session, invitation = requests.Session(), studio.call("GET", "/api/invite")["invite_url"]
+    session.get(studio.url + invitation)
+    login = {"email": f"{request.node.name[:30]}@example.com", "password": LOGIN.password}
+    form = login | {"csrfmiddlewaretoken": session.cookies["csrftoken"]}
+    session.post(studio.url + invitation, form).raise_for_status()
+    return session
+
+
+@pytest.fixture
+def review(new_project, studio, tmp_path):
+    """A project, and a function that plays a training which ends with the given queue."""
+    project = new_project()
+    set_up_review(studio, project.id, ["text"])
+    settings = BackendSettings(studio.url, LOGIN.token, tmp_path, None, 3600, only_connected=False)
+    with closing(Service(settings)) as service:
+        ours = service.project(service.key(project.key))
+        order = QueueOrder(project.id, ours.store, studio, lambda tasks: ours.predict(tasks, None))
+
+        def follow(queue):
+            ours.refresh_now()
+            ours.store.update(training={"queue": queue})
+            order.following.kick()
+            order.following.join()
+
+        yield project, follow
+
+
+def test_two_annotators_follow_the_queue_as_it_changes(review, studio, page, colleague):
+    project, follow = review
+    queue = project.tasks[:-61:-1]
+    follow(queue)
+    label_all(page, project.id)
+    on_task(page, queue[0])
+    theirs = colleague.get(f"{studio.url}/api/projects/{project.id}/next/").json()
+    assert theirs["id"] == queue[1]
+    assert len(theirs["predictions"]) == 1
+    submit(page, queue[2])
+
+    follow([project.tasks[7], queue[9], *queue[1:9]])
+    submit(page, project.tasks[7])
+    submit(page, queue[9])
+    submit(page, queue[3])
+    (ticket,) = studio.call("GET", "/api/predictions/", task=queue[4])
+    assert values(ticket, "name")
+    assert not studio.call("GET", "/api/predictions/", task=queue[10])
+
+
+def test_skips_deleted_predictions_and_another_sampling(review, studio, monkeypatch):
+    monkeypatch.setattr("ml_backend.server.queue_order._TRUSTED_FOR", 0)
+    project, follow = review
+    queue = project.tasks[:-61:-1]
+
+    def skip_next():
+        task = studio.call("GET", f"/api/projects/{project.id}/next/")["id"]
+        project.annotate(task, [], skip=True)
+        return task
+
+    for start in 0, 8:  # more in all than have a ticket at a time
+        follow(queue)
+        assert [skip_next() for _ in range(8)] == queue[start : start + 8]
+    studio.call("POST", "/api/dm/actions/", {}, id="delete_tasks_predictions", project=project.id)
+    follow(queue)
+    assert skip_next() == queue[16]
+    studio.call("PATCH", f"/api/projects/{project.id}/", {"sampling": "Sequential sampling"})
+    follow([project.tasks[50]])
+    assert not studio.call("GET", "/api/predictions/", task=project.tasks[50])
+    assert skip_next() == project.tasks[0]
+
+
+def test_the_table_hides_other_columns_and_the_settings_can_be_saved(new_project, studio, page):
+    project = new_project([{"text": "Aero X200", "cluster_id": 1, "bulk": "Bulky"}], url=None)
+    for _ in range(2):
+        set_up_review(studio, project.id, ["text", "cluster_id"])
+    assert len(studio.call("GET", "/api/dm/views/", project=project.id)) == 1
+    page.goto(f"/projects/{project.id}/data")
+    expect(page.get_by_text("Aero X200")).to_be_visible()
+    expect(page.get_by_text("Bulky")).to_be_hidden()
+
+    page.goto(f"/projects/{project.id}/settings")
+    page.fill("input[name=title]", "Renamed")
+    page.get_by_role("button", name="Save").click()
+    eventually(lambda: studio.project(project.id)[0]["title"] == "Renamed", 10)
+    assert studio.project(project.id)[0]["sampling"] == "Uncertainty sampling"
