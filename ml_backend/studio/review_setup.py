@@ -1,5 +1,6 @@
 """A new project's settings for a review: the order of its stream, and its table of tasks."""
 
+import time
 from collections.abc import Collection
 
 from ml_backend.studio.api import Studio
@@ -7,6 +8,7 @@ from ml_backend.studio.api import Studio
 BY_SCORE = "Uncertainty sampling"
 """The stream then takes the task whose prediction under the model's title has the lowest score."""
 _OWN_COLUMNS_SHOWN = ("id", "total_annotations", "annotators")
+_QUEUE_PATIENCE = 5.0
 
 
 def set_up_review(studio: Studio, project_id: int, shown: Collection[str]) -> None:
@@ -27,3 +29,16 @@ def set_up_review(studio: Studio, project_id: int, shown: Collection[str]) -> No
         "hiddenColumns": {"explore": hidden, "labeling": hidden},
     }
     studio.call("POST", "/api/dm/views/", {"project": project_id, "data": tab})
+
+
+def wait_for_queue(studio: Studio, project_id: int, title: str) -> None:
+    """Until the backend has put a first task in the queue, as the stream is random before that."""
+    deadline, path = (
+        time.monotonic() + _QUEUE_PATIENCE,
+        f"/api/projects/{project_id}/model-versions/",
+    )
+    while time.monotonic() < deadline:
+        versions = studio.call("GET", path, extended="true")["static"]
+        if any(each["model_version"] == title for each in versions):
+            return
+        time.sleep(0.05)
