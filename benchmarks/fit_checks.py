@@ -1,172 +1,214 @@
-"""Fit the checks' weights on planted faults, and write e2l/checks/weights.json.
+"""Fit the checks' networks on matchers' mistakes, and write e2l/checks/networks.json.
 
-    python -m benchmarks.fit_checks FOLDER [SET_TO_LEAVE_OUT]...
+    python -m benchmarks.fit_checks FOLDER [HELD_OUT_FOLDER]
 
-Run it after changing a feature.
+Run it after changing a feature. With HELD_OUT_FOLDER it also writes there, for each matched set,
+networks that were fitted without that set. benchmarks/mending.py reports with those.
 """
 
-import json
-import random
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
-from sklearn.feature_extraction.text import TfidfVectorizer
+from scipy import sparse
+from scipy.special import expit
 
-from benchmarks import sets
-from e2l import Record, checks
+from benchmarks import mistakes, perceptron
+from benchmarks.mistakes import MATCHED, Case
+from benchmarks.perceptron import Examples
 from e2l.arrays import groups
-from e2l.arrays.groups import Bools, Features, Floats, Ints
-from e2l.checks import merges, splits, strays
-from e2l.corpus.index import Index
+from e2l.arrays.groups import Floats, Ints
+from e2l.checks import comparison, network, verdicts
+from e2l.checks.checker import Prepared
+from e2l.checks.grouping import Regrouping, Round, Start, regroup
+from e2l.checks.learning import Judge
+from e2l.checks.network import Network, Networks
+from e2l.checks.pieces import Pieces
 
-# (smallest cluster, plantings, importance). The first three have the most reliable clusters.
-PLAN = {
-    "cameras": (5, 6, 2.0),
-    "monitors": (5, 6, 2.0),
-    "citations": (5, 10, 3.0),
-    "products": (1, 2, 0.25),
-    "affiliations": (1, 2, 0.25),
-    "nonprofits": (1, 2, 0.25),
-    "listings": (1, 2, 0.25),
-    "people": (1, 2, 0.25),
-    "books": (1, 2, 0.25),
-    "restaurants": (3, 2, 0.25),
-}
-MOST_CLUSTERS = 3000
-FIRST_SEED = 100  # the scored plantings use 0 to 4
-VARIANCE = 4.0
-Clusters = dict[str, list[Record]]
+PAIRS_PER_CASE = 7000
+# Two groups that are partly one entity count as somewhat more so than their share of right pairs.
+LENIENCE = 0.7
+IMPORTANCE = {"matched": 1, "cosine": 0.7, "planted": 1, "small": 0.2}
+# Sets that are too like a matched one to stay in when it is left out.
+ALIKE = {"cameras": "monitors", "nonprofits": "sites", "synthetic people": "people"}
 
 
 @dataclass(frozen=True)
-class Choices:
-    """Options in groups. Where no option is right, the implied option that scores 0 is."""
+class Lesson:
+    """A case, ready to be regrouped many times."""
 
-    group: Ints
-    features: Features
-    right: Bools
+    case: Case
+    ready: Prepared
+    start: Start
+
+    @classmethod
+    def of(cls, case: Case) -> "Lesson":
+        ready = Prepared.of(case.project())
+        return cls(case, ready, Start.of(ready.forms, ready.scored))
+
+    @property
+    def fold(self) -> str:
+        source = self.case.source
+        spread = MATCHED[sum(source.encode()) % len(MATCHED)]
+        return source if source in MATCHED else ALIKE.get(source, spread)
+
+    @property
+    def importance(self) -> float:
+        is_synthetic = self.case.source.startswith("synthetic")
+        return (0.4 if is_synthetic else 1) * IMPORTANCE[self.case.kind]
+
+    def regroup(self, networks: Networks, watch: Callable[[Round], None]) -> Regrouping:
+        ready = self.ready
+        return regroup(
+            ready.forms, self.start, ready.scored, ready.settled, ready.home, networks, watch
+        )
+
+    def make_up(self, group: Ints) -> sparse.csr_array:
+        """groups x true entities, in records."""
+        places = group[self.ready.forms.of_record], self.case.truth
+        return sparse.csr_array((np.ones(len(self.case.truth)), places))
+
+    def truths(self, group: Ints, pairs: Ints) -> tuple[Floats, Floats]:
+        """How far each pair of groups is one entity, and how much that matters."""
+        counts, (one, other) = self.make_up(group), groups.unpair(pairs)
+        size = counts.sum(axis=1)
+        right = counts[one].multiply(counts[other]).sum(axis=1) / (size[one] * size[other])
+        return right**LENIENCE, np.sqrt(np.minimum(size[one], size[other]))
+
+    def single_pairs(self, rng: np.random.Generator) -> Examples:
+        compared = self.start.compared
+        truths = self.truths(np.arange(len(compared.profiles)), compared.pairs)
+        return self._words(compared.features, *truths).sample(rng, 3000, self.importance)
+
+    def memberships(self, rng: np.random.Generator) -> Examples:
+        trials, forms = self.start.trials, self.ready.forms
+        clusters, own = (
+            self.make_up(forms.cluster),
+            self.make_up(np.arange(len(forms)))[trials.form],
+        )
+        rest = (
+            clusters[trials.cluster] - own * (trials.cluster == forms.cluster[trials.form])[:, None]
+        )
+        right = own.multiply(rest).sum(axis=1) / (own.sum(axis=1) * rest.sum(axis=1))
+        found = self._words(trials.features, right**LENIENCE, np.ones(len(right)))
+        return found.sample(rng, PAIRS_PER_CASE / 3, self.importance / 3)
+
+    def rounds(self, networks: Networks, rng: np.random.Generator) -> Examples:
+        """The pairs that these networks come to judge, those that they misjudge most often."""
+        found, errors = [], []
+
+        def watch(done: Round) -> None:
+            compared = done.compared
+            at = np.flatnonzero(compared.fresh | (rng.random(len(compared.pairs)) < 0.15))
+            truth, weight = self.truths(done.group, compared.pairs[at])
+            own = self._words(compared.features[at], truth, weight * (2 - compared.fresh[at]))
+            features = np.hstack([done.setting[at], own.features])
+            found.append(replace(own, names=done.setting_names + own.names, features=features))
+            errors.append(abs(expit(done.log_odds[at]) - truth))
+
+        self.regroup(networks, watch)
+        interest = 0.1 + np.minimum(4 * np.concatenate(errors), 1)
+        return Examples.joined(found).sample(rng, PAIRS_PER_CASE, self.importance, interest)
+
+    def verdicts(self, networks: Networks, rng: np.random.Generator) -> tuple[Examples, Examples]:
+        """Of strays and of merges."""
+        forms, found = self.ready.forms, self.regroup(networks, lambda done: None)
+        pieces = Pieces.of(forms.cluster, found.group, forms.copies, len(forms))
+        main = self.make_up(pieces.of_form).argmax(axis=1)[pieces.main[forms.cluster]]
+        at_home = self.make_up(np.arange(len(forms)))[np.arange(len(forms)), main] / forms.copies
+        features = verdicts.stray_features(forms, found, pieces)
+        size = pieces.entity_size
+        weight = (size[forms.cluster] > 1) / np.sqrt(size[forms.cluster].clip(10))
+        strays = Examples(list(features), comparison.packed(features), 1 - at_home, weight)
+        stray = expit(Judge(networks.strays).log_odds(strays.features))
+
+        counts = self.make_up(forms.cluster).tocoo()
+        is_part = counts.data >= np.maximum(2, 0.05 * size[counts.row])
+        is_merged = groups.total(counts.row, is_part, len(size)) > 1
+        features = verdicts.merge_features(forms, found, pieces, stray)
+        merges = Examples(list(features), comparison.packed(features), is_merged, 1.0 * (size > 3))
+        return (
+            strays.sample(rng, PAIRS_PER_CASE / 3, self.importance, 0.1 + abs(1 - at_home - stray)),
+            merges.sample(rng, PAIRS_PER_CASE, self.importance),
+        )
+
+    def _words(self, features: comparison.Bytes, truth: Floats, weight: Floats) -> Examples:
+        names = [
+            name for name in comparison.names(self.ready.forms) if not name.startswith("field_")
+        ]
+        return Examples(names, features[:, : len(names)], truth, weight)
 
 
-def most_similar(clusters: Clusters) -> dict[str, str]:
-    texts = [" ".join(record.text for record in members) for members in clusters.values()]
-    vectors = TfidfVectorizer(sublinear_tf=True).fit_transform(texts)
-    similarity = (vectors @ vectors.T).toarray() - 2 * np.eye(len(texts))
-    return dict(
-        zip(clusters, np.array(list(clusters))[similarity.argmax(axis=1)].tolist(), strict=True)
-    )
+class Fitting:
+    """Each network is fitted on what the ones before it hand on.
 
+    Those are fitted without the lesson's own data, so that it learns how far they can be trusted
+    on data that they have never seen.
+    """
 
-def planted_strays(clusters: Clusters, near: dict[str, str], rng: random.Random) -> Choices:
-    """3% of the records move to the most similar entity, and a few lose their entity altogether."""
-    gone = rng.sample(
-        list(clusters), min(len(clusters) // 10, sum(map(len, clusters.values())) // 150)
-    )
-    kept = [key for key in clusters if key not in gone]
-    moves = [(r, near[key] if rng.random() < 0.03 else key) for key in kept for r in clusters[key]]
-    moves += [(clusters[key][0], rng.choice([near[key], rng.choice(kept)])) for key in gone]
-    home = {record.record_id: record.entity_id for record, _ in moves}
-    corpus, records, ids = sets.prepare(
-        [replace(r, entity_id=key) for r, key in moves if key not in gone]
-    )
-    found = strays.choices(Index.of(corpus), corpus.bags, corpus.entity, corpus.entity)
-    right = (
-        np.array(ids)[found.entity] == np.array([home[r.record_id] for r in records])[found.record]
-    )
-    judged = corpus.sizes[corpus.entity[found.record]] >= strays.SMALLEST_JUDGED
-    features = {name: values[judged] for name, values in found.features.items()}
-    return Choices(found.record[judged], features, right[judged])
+    def __init__(self, lessons: Sequence[Lesson]) -> None:
+        self.lessons, self.rng = lessons, np.random.default_rng(0)
+        self.folds: dict[str | None, Networks] = {}
 
+    def run(self) -> dict[str | None, Networks]:
+        """By the matched set that was left out."""
+        rng, lessons = self.rng, self.lessons
+        rough = perceptron.fit(Examples.joined([each.single_pairs(rng) for each in lessons]), 32)
+        nothing = Network([], np.zeros((0, 1), "f"), *np.zeros((2, 1), "f"), offset=0)
+        self.folds = dict.fromkeys([*MATCHED, None], Networks(rough, nothing, nothing, nothing))
+        names = lessons[0].rounds(self.folds[None], rng).names
+        self._set("judge", lambda fold: _widened(rough, names))
 
-def planted_merges(clusters: Clusters, near: dict[str, str], rng: random.Random) -> Choices:
-    """A sixth of the entities take in one or two others; all are halved to hide the growth."""
-    left, merged = dict(clusters), {}
-    for key in rng.sample(list(clusters), len(clusters)):
-        other = near[key] if rng.random() < 0.8 else rng.choice(list(clusters))
-        third = [rng.choice([near[other], *rng.sample(list(clusters), 1)])] * (rng.random() < 0.35)
-        keys = list(dict.fromkeys([key, other, *third]))
-        if len(merged) < len(clusters) // 6 and len(keys) > 1 and set(keys) <= left.keys():
-            halves = [left.pop(each) for each in keys]
-            merged[key] = [r for half in halves for r in rng.sample(half, (len(half) + 1) // 2)]
-    corpus, _, ids = sets.prepare(
-        [replace(r, entity_id=key) for key, members in (left | merged).items() for r in members]
-    )
-    cuts = list(merges.cuts(corpus, Index.of(corpus).background, np.ones(len(ids), dtype=bool)))
-    entity = np.concatenate([np.flatnonzero(valid) for _, valid, _ in cuts])
-    features = {
-        name: np.concatenate([each[name][valid] for _, valid, each in cuts]) for name in cuts[0][2]
-    }
-    return Choices(entity, features, np.isin(ids, list(merged))[entity])
+        seen = [
+            [each.rounds(self.folds[None], rng).only(rough.features), each.memberships(rng)]
+            for each in lessons
+        ]
+        self._set("words", lambda fold: self._fit(seen, fold, 32))
+        self._set("judge", lambda fold: _widened(self.folds[fold].words, names))
+        judged = [[each.rounds(self.folds[each.fold], rng)] for each in lessons]
+        first = self._fit(judged, None, 32)
+        self._set("judge", lambda fold: first)
+        for own, words, each in zip(judged, seen, lessons, strict=True):
+            own.append(each.rounds(self.folds[each.fold], rng))
+            words.append(own[-1].only(rough.features))
+        self._set("judge", lambda fold: self._fit(judged, fold, 48))
+        self._set("words", lambda fold: self._fit(seen, fold, 32))
+        return self.finish()
 
-
-def planted_splits(clusters: Clusters, near: dict[str, str], rng: random.Random) -> Choices:
-    """A sixth of the entities are cut in two, mostly in the middle."""
-    records = []
-    for key, members in clusters.items():
-        cut = len(members) // 2 if rng.random() < 0.7 else rng.randrange(len(members))
-        cut *= rng.random() < 1 / 6
-        shuffled = enumerate(rng.sample(members, len(members)))
-        records += [replace(r, entity_id=key + "ab"[place < cut]) for place, r in shuffled]
-    corpus, _, ids = sets.prepare(records)
-    first, second, features = splits.neighbours(Index.of(corpus), np.arange(len(ids)))
-    features["lead"] = splits.lead(first, second, features["rare_cosine"], len(ids))
-    origin = np.array([key[:-1] for key in ids])
-    return Choices(np.arange(len(first)), features, origin[first] == origin[second])
-
-
-def fit(plantings: list[tuple[Choices, float]]) -> dict[str, float]:
-    names = list(plantings[0][0].features)
-    keys = np.concatenate(
-        [(number << 32) | each.group for number, (each, _) in enumerate(plantings)]
-    )
-    group = np.unique(keys, return_inverse=True)[1]
-    count = int(group.max()) + 1
-    matrix = np.vstack([np.column_stack(list(each.features.values())) for each, _ in plantings])
-    right = np.concatenate([each.right for each, _ in plantings])
-    importance = np.concatenate([np.full(len(each.group), weight) for each, weight in plantings])
-    importance = groups.maximum(group, importance, count)
-    none_right = groups.total(group, right, count) == 0
-    scale = matrix.std(axis=0) + 0.1
-
-    def loss(scaled: Floats) -> tuple[float, Floats]:
-        weights = scaled / scale
-        odds = np.exp(np.clip(matrix @ weights, -40, 40))
-        every = groups.total(group, odds, count) + 1
-        wanted = groups.total(group, odds * right, count) + none_right
-        error = importance[group] * odds * (1 / every[group] - right / wanted[group])
-        value = importance @ np.log(every / wanted) + weights @ weights / (2 * VARIANCE)
-        return value, (error @ matrix + weights / VARIANCE) / scale
-
-    result = minimize(
-        loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", options={"maxiter": 600}
-    )
-    return dict(zip(names, np.round(result.x / scale, 2).tolist(), strict=True))
-
-
-def main(folder: Path, left_out: list[str]) -> None:
-    planters: dict[str, Callable[[Clusters, dict[str, str], random.Random], Choices]] = {
-        "strays": planted_strays,
-        "merges": planted_merges,
-        "splits": planted_splits,
-    }
-    plantings: dict[str, list[tuple[Choices, float]]] = {check: [] for check in planters}
-    for name, (smallest, repeats, importance) in PLAN.items():
-        if name in left_out:
-            continue
-        everything = sets.by_entity(sets.load(folder, name)[0]).items()
-        clusters = dict([item for item in everything if len(item[1]) >= smallest][-MOST_CLUSTERS:])
-        near = most_similar(clusters)
-        for check, plant in planters.items():
-            seeds = range(FIRST_SEED, FIRST_SEED + repeats)
-            plantings[check] += [
-                (plant(clusters, near, random.Random(seed)), importance) for seed in seeds
+    def finish(self) -> dict[str | None, Networks]:
+        for place, name in enumerate(["strays", "merges"]):
+            found = [
+                [each.verdicts(self.folds[fold], self.rng)[place] for fold in (each.fold, None)]
+                for each in self.lessons
             ]
-    weights = {check: fit(found) for check, found in plantings.items()}
-    Path(checks.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")
+            self._set(name, lambda fold, found=found: self._fit(found, fold, 16))
+        return self.folds
+
+    def _set(self, name: str, make: Callable[..., Network]) -> None:
+        self.folds = {fold: replace(old, **{name: make(fold)}) for fold, old in self.folds.items()}
+
+    def _fit(self, examples: Sequence[Sequence[Examples]], fold: str | None, units: int) -> Network:
+        pairs = zip(self.lessons, examples, strict=True)
+        kept = [each for lesson, own in pairs if lesson.fold != fold for each in own]
+        return perceptron.fit(Examples.joined(kept), units)
+
+
+def _widened(words: Network, names: list[str]) -> Network:
+    """As a judge that ignores the setting."""
+    unused = len(names) - len(words.features)
+    return replace(words, features=names, weights=np.pad(words.weights, ((unused, 0), (0, 0))))
+
+
+def main(folder: Path, held_out: Path | None = None) -> None:
+    folds = Fitting([Lesson.of(case) for case in mistakes.cases(folder)]).run()
+    Path(network.__file__).with_name("networks.json").write_text(folds.pop(None).as_json())
+    if held_out:
+        held_out.mkdir(parents=True, exist_ok=True)
+        for name, networks in folds.items():
+            (held_out / f"{name}.json").write_text(networks.as_json())
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:])
+    main(*map(Path, sys.argv[1:]))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from e2l.api import label, train, write_entities
+    from e2l.checks.checker import Memory
     from e2l.errors import InputError
     from e2l.evaluation.measures import Evaluation, evaluate
     from e2l.files.read import read_records
@@ -31,6 +32,7 @@ __all__ = [
     "InputError",
     "Labelling",
     "Member",
+    "Memory",
     "Model",
     "Options",
     "Part",

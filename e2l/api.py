@@ -1,12 +1,15 @@
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from e2l import frames
+from e2l.checks.checker import Memory
 from e2l.files import names as given_names
 from e2l.files import write
 from e2l.files.columns import Columns
+from e2l.files.pairs import labels_from, pairs_from
 from e2l.files.rows import from_columns, id_frame, is_frame, table_or_records
 from e2l.files.table import Table
 from e2l.model import Model, text_digest
@@ -14,6 +17,7 @@ from e2l.options import Options
 from e2l.records import Record, checked
 from e2l.results import Entity, Labelling
 from e2l.run import pipeline
+from e2l.run.checking import Advice
 from e2l.run.pipeline import Request, keep
 from e2l.run.steps import Progress, quiet
 
@@ -23,6 +27,9 @@ def train(
     options: Options | None = None,
     *,
     names: Any = None,
+    labels: Any = None,
+    pairs: Any = None,
+    memory: Memory | None = None,
     name_column: str | Sequence[str] = (),
     text_column: str | Sequence[str] = (),
     all_columns: bool = False,
@@ -34,11 +41,17 @@ def train(
 
     `records` is a data frame, or a list of Records, of dicts or of (text, entity id) pairs.
     `names` holds the names that people confirmed, by entity id: a dict or a pandas Series.
+    `labels` holds people's decisions as (record id, record id, whether they are the same), and
+    `pairs` the matcher's as (record id, record id, score). Either may also be a data frame with
+    Splink's columns. Pass one `memory` to each training on a project to make later ones quicker.
     """
     columns = Columns.of(text_column, cluster_column, id_column, name_column, all_columns)
     rows, exported, source = _read(records, columns)
     options, names = options or Options(), exported | given_names.from_mapping(names)
-    with pipeline.locally(rows, Request(names, options, progress, keep)) as run:
+    advice = Advice(labels_from(labels), pairs_from(pairs))
+    with pipeline.locally(rows, Request(names, options, progress, keep, advice, memory)) as run:
+        for note in run.notes.result():
+            warnings.warn(note, stacklevel=2)
         labelling, reader = Labelling.joined(list(run.results())), run.reader.result()
     digests = {str(row.record_id): text_digest(row.text) for row in rows}
     model = Model(labelling, options, digests, reader)

@@ -35,7 +35,7 @@ def mean(group: Ints, values: Floats | Ints | Bools, count: int) -> Floats:
     return total(group, values, count) / np.maximum(np.bincount(group, minlength=count), 1)
 
 
-def maximum(group: Ints, values: Floats | Ints, count: int, empty: float = 0.0) -> Floats:
+def maximum(group: Ints, values: Floats | Ints | Bools, count: int, empty: float = 0.0) -> Floats:
     largest = np.full(count, empty, dtype=np.float64)
     np.maximum.at(largest, group, values.astype(np.float64, copy=False))
     return largest

@@ -14,6 +14,7 @@ from e2l.errors import InputError
 from e2l.files.columns import Columns
 from e2l.files.labelling import FORMATS, Format, RecordsById
 from e2l.files.names import GivenNames, Settled, from_export, is_export, judge_misplaced
+from e2l.files.pairs import read_labelled, read_pairs
 from e2l.files.read import is_parquet, read_table
 from e2l.files.rows import from_columns
 from e2l.files.table import Table
@@ -22,6 +23,7 @@ from e2l.options import Options
 from e2l.records import Record, checked
 from e2l.results import Labelling
 from e2l.run import pipeline
+from e2l.run.checking import Advice
 from e2l.run.shards import Shard
 from e2l.run.steps import Progress
 from e2l.run.workers import Value, paused_collector
@@ -48,6 +50,8 @@ class Batch:
     progress: Progress
     say: Callable[[str], None]
     scheduler: str | None = None
+    labels: Path | None = None
+    pairs: Path | None = None
 
     def labelling(self) -> Labelling:
         self._require_streaming(None)
@@ -79,13 +83,19 @@ class Batch:
 
     @contextmanager
     def _run(self, finish: Callable[[Labelling, Shard], Value]) -> Iterator[pipeline.Run[Value]]:
-        request = pipeline.Request({}, self.options, self.progress, finish)
+        request = pipeline.Request({}, self.options, self.progress, finish, self._advice())
         with self._on_cluster(request) if self.scheduler else self._here(request) as (run, names):
             misplaced = run.misplaced.result()
             # Names given by record follow their records, whatever the clusters' ids are now.
             if self.names and self.names.by_entity:
                 self._tell(judge_misplaced(misplaced, names))
+            self._tell(run.notes.result())
             yield run
+
+    def _advice(self) -> Advice:
+        with paused_collector():
+            labels = read_labelled(self.labels) if self.labels else []
+            return Advice(labels, read_pairs(self.pairs) if self.pairs else None)
 
     @contextmanager
     def _here(self, request: pipeline.Request[Value]) -> Iterator[_Started[Value]]:

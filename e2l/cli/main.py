@@ -50,6 +50,14 @@ def label(
         Path | None, typer.Option(help="A row for each entity: .csv, .xlsx, .parquet or .json.")
     ] = None,
     names: Names = None,
+    labels: Annotated[
+        Path | None,
+        typer.Option(help="People's decisions: unique_id_l, unique_id_r, clerical_match_score."),
+    ] = None,
+    pairs: Annotated[
+        Path | None,
+        typer.Option(help="The matcher's scores: unique_id_l, unique_id_r, match_probability."),
+    ] = None,
     scheduler: Annotated[
         str | None, typer.Option(help="The address of a Dask scheduler, to run on its workers.")
     ] = None,
@@ -65,10 +73,12 @@ def label(
     confirmed = read_given_names(names, columns.columns()) if names else None
     for path, kinds in (out, FORMATS), (entities_out, TABLE_KINDS):
         if path:
-            check_output(path, kinds, [records, names])
+            check_output(path, kinds, [records, names, labels, pairs])
     check_distinct(out, entities_out)
     with progress_bar() as progress:
-        batch = Batch(records, columns.columns(), confirmed, options, progress, say, scheduler)
+        batch = Batch(
+            records, columns.columns(), confirmed, options, progress, say, scheduler, labels, pairs
+        )
         labelling = None if out or entities_out else batch.labelling()
         totals = labelling.totals if labelling else batch.save(out, entities_out)
     if labelling:

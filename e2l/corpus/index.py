@@ -8,13 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from e2l.arrays import groups
-from e2l.arrays.groups import Distinct, Features, Floats, Ints
+from e2l.arrays.groups import Distinct, Floats, Ints
 from e2l.corpus import Corpus
 
 # A term leads only to the entities that it says most about, which keeps the search linear.
 _ENTITIES_PER_TERM = 12
-# A huge cluster is the neighbour of many, so comparing with it must not cost its whole vocabulary.
-_TELLING_TERMS = 1000
 _BATCH = 2048
 _CELLS = 1_000_000
 
@@ -32,23 +30,6 @@ class Counts:
         cells = corpus.cells
         key = groups.pair(cells.entity + first_entity, corpus.terms.number[cells.term])
         return cls(key, cells.count, corpus.sizes)
-
-
-@dataclass(frozen=True)
-class Background:
-    """What the whole project says about some terms."""
-
-    records_with_term: Floats
-    rarity: Floats
-    agreement: float
-    """The chance that a record's rare word recurs in another record of its cluster."""
-
-    def __getitem__(self, terms: Ints) -> "Background":
-        return Background(self.records_with_term[terms], self.rarity[terms], self.agreement)
-
-    def by_agreement(self, features: Features, *names: str) -> Features:
-        """A difference says more in a project whose clusters' records usually agree."""
-        return {f"agreed_{name}": features[name] * 4 * (self.agreement - 0.5) for name in names}
 
 
 @dataclass(frozen=True)
@@ -101,25 +82,16 @@ class Index:
         entity, term = groups.unpair(self.cell_key[which])
         return entity, term, self.cell_count[which] / self.sizes[entity]
 
-    def telling_cells(self, entities: Ints) -> tuple[Ints, Ints]:
-        """The cells of each entity's commonest terms, as (index into `entities`, cell)."""
-        edges, cells = self._telling
-        row, place = groups.expand(edges[entities], edges[entities + 1])
-        return row, cells[place]
-
-    def telling_count(self, entities: Ints) -> Ints:
-        edges = self._telling[0]
-        return edges[entities + 1] - edges[entities]
-
     @cached_property
-    def background(self) -> Background:
+    def agreement(self) -> float:
+        """The chance that a record's rare word recurs in another record of its cluster."""
         agreed, weights = 1.0, 2.0
         for count, entity, term, support in self._batches():
             others = self.sizes[entity] - 1
             weight = support * self.rarity[term] ** 2 * (others > 0)
             agreed += (weight * (count - 1) / np.maximum(others, 1)).sum()
             weights += weight.sum()
-        return Background(self.records_with_term, self.rarity, agreed / weights)
+        return agreed / weights
 
     @cached_property
     def profiles(self) -> Profiles:
@@ -130,17 +102,6 @@ class Index:
             np.maximum.at(found.best_key, entity, key)
             np.add.at(found.keys, entity, key * support**2)
         return found
-
-    @cached_property
-    def _telling(self) -> tuple[Ints, Ints]:
-        """Where each entity's telling cells start, and those cells."""
-        edges = np.searchsorted(self.cell_key, np.arange(len(self.sizes) + 1) << 32)
-        kept, counts = np.ones(len(self.cell_key), dtype=bool), np.diff(edges)
-        for entity in np.flatnonzero(counts > _TELLING_TERMS).tolist():
-            own = slice(edges[entity], edges[entity + 1])
-            kept[own][np.argsort(-self.cell_count[own], kind="stable")[_TELLING_TERMS:]] = False
-        edges = np.append(0, np.cumsum(np.minimum(counts, _TELLING_TERMS)))
-        return edges, groups.compact(np.flatnonzero(kept))
 
     @cached_property
     def _postings(self) -> sparse.csr_array:

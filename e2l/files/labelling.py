@@ -27,6 +27,9 @@ _COLUMNS = {
     "stray": "bool",
     "stray_score": "double",
     "better_entity": "string",
+    "repaired_id": "string",
+    "priority": "double",
+    "candidates": "string",
 }
 
 
@@ -51,11 +54,12 @@ def _rows(labelling: Labelling, records: RecordsById) -> Iterator[tuple[object, 
     def own(member: Member) -> tuple[object, ...]:
         text = records[member.record_id].text
         evidence = " | ".join([text[span.start : span.end] for span in member.spans])
-        return evidence, member.stray, member.stray_score, member.better_entity
+        return evidence, member.stray, member.stray_score, member.better_entity, member.repaired_id
 
     for entity in labelling.entities:
         naming = entity.name, entity.confidence, entity.confirmed, " | ".join(entity.alternatives)
         shared, twins = (*naming, entity.merged, entity.merge_score), " | ".join(entity.same_as)
+        offered = " | ".join(each.entity_id for each in entity.candidates)
         parts = {key: part.name for part in entity.parts for key in part.record_ids}
         for member in entity.records:
             key = member.record_id
@@ -67,9 +71,12 @@ def _rows(labelling: Labelling, records: RecordsById) -> Iterator[tuple[object, 
                 parts.get(key),
                 twins,
                 *own(member),
+                entity.priority,
+                offered,
             )
     for member in labelling.unclustered:
-        yield member.record_id, None, records[member.record_id].text, *[None] * 8, *own(member)
+        text = records[member.record_id].text
+        yield member.record_id, None, text, *[None] * 8, *own(member), None, None
 
 
 def _encode_json(labelling: Labelling, records: RecordsById) -> list[bytes]:

@@ -10,6 +10,7 @@ import numpy as np
 from e2l import registry
 from e2l.arrays import groups
 from e2l.arrays.groups import Ints
+from e2l.corpus import NO_ENTITY
 from e2l.explain import evidence, feedback, relevance
 from e2l.naming import ComposerInput, values
 from e2l.naming.name import Name
@@ -23,15 +24,17 @@ def name_parts(
 ) -> dict[int, tuple[Part, ...]]:
     """The parts of each merged entity, largest first.
 
-    `part` numbers them through the corpus. It is -1 for the records of all other entities.
+    `part` numbers them within each entity, and of equal parts the lower number comes first. It is
+    -1 for strays, and for the records of all other entities.
     """
     flagged = groups.distinct(given.corpus.entity[part >= 0])
     if not len(flagged):
         return {}
     totals, options = given.corpus.totals, replace(given.options.fast, alternatives=0)
-    whole, kept = given.corpus.only(flagged)
+    in_parts = np.where(part >= 0, given.corpus.entity, NO_ENTITY)
+    whole, kept = given.corpus.regrouped(in_parts, given.corpus.entity_count).only(flagged)
     records = [records[number] for number in kept.tolist()]
-    parts = groups.Distinct.of(part[kept])
+    parts = groups.Distinct.of(whole.entity, part[kept])
     cut, entity_of_part = whole.regrouped(parts.number, len(parts)), whole.entity[parts.example]
     votes = values.count_votes(records, cut.entity)
     fields = values.rank(votes, values.tally([]), len(records))
@@ -57,7 +60,7 @@ def name_parts(
     ids = [str(records[number].record_id) for number in order.tolist()]
     ids_of_part = groups.split(ids, cut.entity[order], cut.entity_count)
     found: dict[int, tuple[Part, ...]] = defaultdict(tuple)
-    for own in dict.fromkeys(sorted(cut.entity.tolist(), key=lambda p: -len(ids_of_part[p]))):
+    for own in np.argsort(-parts.count, kind="stable").tolist():
         found[int(flagged[entity_of_part[own]])] += (
             Part(names.get(own, Name()).text, ids_of_part[own]),
         )

@@ -6,12 +6,12 @@ The same code runs in one thread, on all cores, and on a Dask cluster.
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic
 
 from e2l.arrays import tallies
 from e2l.arrays.tallies import Tallies
-from e2l.checks.splits import Twins
+from e2l.checks.checker import Memory
 from e2l.corpus import Corpus
 from e2l.corpus.index import Index
 from e2l.naming import Convention, confirmed, misplaced, term_usage, values
@@ -22,6 +22,8 @@ from e2l.records import Record, Role
 from e2l.results import Labelling
 from e2l.run import shards, steps
 from e2l.run.assembly import assemble
+from e2l.run.checking import Advice, Excerpt, check
+from e2l.run.outcome import Outcomes
 from e2l.run.reader import Reader
 from e2l.run.shards import Plan, Shard
 from e2l.run.steps import Explained, Progress
@@ -48,6 +50,8 @@ class Request(Generic[Value]):
     progress: Progress
     finish: Callable[[Labelling, Shard], Value]
     """What to make of a shard's labelling, where it is."""
+    advice: Advice = field(default_factory=Advice)
+    memory: Memory | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ class Run(Generic[Value]):
     reader: Promise[Reader]
     misplaced: Promise[dict[str, str]]
     """The ids of confirmed names that describe another cluster, and that one's."""
+    notes: Promise[list[str]]
+    """What could not be used of the labels and the pairs."""
 
     def results(self) -> Iterator[Value]:
         """Shard by shard, and only once, so that each can be freed."""
@@ -107,6 +113,10 @@ def start(
     index = on.gathered(counts).shared(terms).once(lambda c, t: Index.joined(c, len(t.terms)))
     del counts  # each step's inputs are freed as soon as it is done
     reach(index, "Explaining and checking", 0.25)
+    # The checks are one long step, so they start first, and the shards are explained meanwhile.
+    excerpts_to_check = on.gathered(shard.each(corpora).map(Excerpt.of)).shared(terms).shared(plan)
+    checked = excerpts_to_check.given(request.advice).given(request.memory).once(check)
+    del excerpts_to_check
 
     def explain(
         corpora: list[Promise[Corpus]], tally: Callable[[Corpus], Tallies]
@@ -123,12 +133,9 @@ def start(
     else:
         whole, totals = explain(corpora, term_usage.tally)
         named = whole
-    checked = shard.each(corpora).shared(index).map(steps.check)
     del corpora
     more = on.gathered(on.each(named).shared(totals).map(steps.tally_explained)).once(tallies.pool)
     totals = on.shared(totals).shared(more).once(lambda old, new: {**old, **new})
-    pairs = on.gathered(on.each(checked).map(lambda own: own.pairs)).shared(index)
-    twins = pairs.once(lambda found, index: Twins.of(found, len(index.sizes)))
     learnt = on.each(whole).given(options).map(steps.learnt)
     reader = on.shared(terms).shared(index).gathered(learnt).once(Reader.of)
     fields = _rank_values(workers, arranged)
@@ -141,20 +148,26 @@ def start(
         excerpts = on.gathered(on.each(named).shared(names).map(steps.excerpt))
         inputs = excerpts.shared(patterns.once(learn_pattern)).shared(names).shared(terms)
         convention = inputs.shared(totals).once(confirmed.learn)
-    reach(twins, "Naming", 0.55)
+    reach(checked, "Naming", 0.55)
+    outcomes = on.shared(checked).each(ready(range(len(arranged)))).map(Outcomes.of_shard)
+    notes = on.shared(checked).once(lambda own: own.notes)
+    del checked
 
-    known = on.each(named).shared(totals).each(fields).each(checked).shared(twins)
+    known = on.each(named).shared(totals).each(fields).each(outcomes)
     drafted = known.shared(convention).given(options).map(steps.draft)
     favourites = on.each(drafted).map(lambda own: own.names.favourites)
     owners = on.gathered(favourites).once(NameOwners.of)
     reach(owners, "Writing", 0.9)
 
-    found = on.each(whole).each(named).shared(totals).each(checked).shared(twins).each(drafted)
+    found = on.each(whole).each(named).shared(totals).each(outcomes).each(drafted)
     last = found.shared(owners).shared(reader).shared(plan).shared(names).given(options)
     # One step, so that a shard's results are encoded, and freed, before the next shard's are made.
     finish = request.finish
     return Run(
-        deque(last.map(lambda *taken: finish(assemble(*taken), taken[0].shard))), reader, strange
+        deque(last.map(lambda *taken: finish(assemble(*taken), taken[0].shard))),
+        reader,
+        strange,
+        notes,
     )
 
 

@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 
 from e2l.arrays.groups import Bools, Ints
-from e2l.checks import strays
+from e2l.checks import placement
 from e2l.corpus import NO_ENTITY, Bags
 from e2l.corpus.index import Index
 from e2l.explain import evidence, relevance
@@ -51,9 +51,7 @@ class Reader:
         """The likeliest entity of each `unplaced` text, and spans for that or the given entity."""
         tokens = self.words.tokenise(texts)
         bags, nowhere = Bags.of(tokens), np.full(len(texts), NO_ENTITY)
-        likeliest = np.where(
-            unplaced, strays.place(self.index, bags, nowhere, nowhere).better_entity, NO_ENTITY
-        )
+        likeliest = np.where(unplaced, placement.place(self.index, bags, nowhere), NO_ENTITY)
         vocabulary = self.words
         if options.tokens == "chunks":
             chunks, terms = chunk(

@@ -6,12 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from e2l import registry
-from e2l.arrays.groups import Floats, Ints
+from e2l.arrays.groups import Floats
 from e2l.arrays.tallies import Tallies
-from e2l.checks import merges, strays
-from e2l.checks.splits import Pairs, Twins
 from e2l.corpus import Corpus
-from e2l.corpus.index import Counts, Index
+from e2l.corpus.index import Counts
 from e2l.explain import evidence, feedback
 from e2l.explain.evidence import Evidence
 from e2l.naming import ComposerInput, Convention, Draft, confirmed, merged, term_usage, values
@@ -19,6 +17,7 @@ from e2l.naming.from_fields import Pattern
 from e2l.naming.values import Ranked
 from e2l.options import Options
 from e2l.results import Part, Term
+from e2l.run.outcome import Outcome
 from e2l.run.reader import Learnt
 from e2l.run.shards import Plan, Shard
 from e2l.text.project_terms import ProjectTerms, Words
@@ -50,15 +49,6 @@ class Explained:
         return replace(
             self, corpus=corpus, evidence=replace(found, corpus=corpus) if shares_corpus else found
         )
-
-
-@dataclass(frozen=True)
-class Checked:
-    placement: strays.Placement
-    merge_score: Floats
-    part: Ints
-    """For each record, its part of a merged cluster, numbered through the shard; else -1."""
-    pairs: Pairs
 
 
 @dataclass(frozen=True)
@@ -113,20 +103,6 @@ def tally_explained(named: Explained, totals: Tallies) -> Tallies:
     return term_usage.tally_explained(named.corpus.within(totals), named.relevance)
 
 
-def check(shard: Shard, corpus: Corpus, index: Index) -> Checked:
-    bags = replace(corpus.bags, term=corpus.terms.number[corpus.bags.term])
-    merge_score, part = merges.scores(corpus, index.background), np.full(len(corpus.texts), -1)
-    if len(flagged := np.flatnonzero(merge_score > merges.FLAG_ABOVE)):
-        whole, kept = corpus.only(flagged)
-        part[kept] = merges.partition(whole, index.background)[0].entity
-    return Checked(
-        strays.place(index, bags, shard.in_project(corpus.entity), shard.in_project(shard.given)),
-        merge_score,
-        part,
-        Pairs.of(index, np.arange(shard.entities.start, shard.entities.stop)),
-    )
-
-
 def learnt(whole: Explained, options: Options) -> Learnt:
     found = whole.evidence
     chunk_terms = found.corpus.terms.text.tolist() if options.tokens == "chunks" else []
@@ -163,8 +139,7 @@ def draft(
     named: Explained,
     totals: Tallies,
     fields: Mapping[str, Ranked],
-    checked: Checked,
-    twins: Twins,
+    outcome: Outcome,
     convention: Convention,
     options: Options,
 ) -> Drafted:
@@ -176,13 +151,13 @@ def draft(
         named.votes,
         lambda: terms,
         convention,
-        twins.twin_group[entities.start : entities.stop],
+        outcome.twin_group,
         options,
         fields,
     )
     return Drafted(
         registry.load(registry.COMPOSERS, options.composer)(given),
-        merged.name_parts(given, named.shard.records, checked.part),
+        merged.name_parts(given, named.shard.records, outcome.part),
         values.golden(fields, len(entities)),
         terms,
     )

@@ -1,10 +1,7 @@
 import tracemalloc
 from dataclasses import replace
 
-import numpy as np
-
 import e2l
-from e2l.checks.splits import Pairs, Twins
 
 
 def test_the_planted_faults_and_no_others_are_flagged(example_model):
@@ -39,12 +36,6 @@ def test_records_without_a_cluster_get_the_likeliest_or_none(example_model):
     assert found == {"r283": "107", "r284": "117", "r285": None}
 
 
-def test_small_clusters_are_not_judged():
-    (entity,) = e2l.label([("Aero X200", 1), ("Kestrix saw", 1)]).entities
-    assert (entity.merged, entity.merge_score) == (False, None)
-    assert {(member.stray, member.stray_score) for member in entity.records} == {(False, None)}
-
-
 def test_a_huge_cluster_s_vocabulary_is_not_compared_with_each_neighbour():
     rows = [(f"Aero X200 w{number}a w{number}b", "huge") for number in range(5000)]
     rows += [(f"Aero X200 v{number}", f"small{number}") for number in range(3000)]
@@ -54,8 +45,3 @@ def test_a_huge_cluster_s_vocabulary_is_not_compared_with_each_neighbour():
         assert tracemalloc.get_traced_memory()[1] < 100e6
     finally:
         tracemalloc.stop()
-
-
-def test_a_twin_of_a_twin_is_in_the_same_group():
-    chain = Pairs(np.array([0, 1]), np.array([1, 2]), np.ones(2), np.full(2, 50.0))
-    assert Twins.of([chain], 4).twin_group.tolist() == [0, 0, 0, 1, 2]

@@ -1,0 +1,173 @@
+"""A project as the checks read it: its distinct records, and what is known of each term.
+
+A *form* is a set of terms that one or more records of one cluster have. Copies of a record say
+no more than the record does, so the checks compare forms. A term here belongs to one field:
+`60609` as a postcode and as a house number are two terms.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from e2l.arrays import groups
+from e2l.arrays.groups import Bools, Distinct, Floats, Ints, compact
+from e2l.checks.spellings import Spellings
+from e2l.text.terms import Terms
+
+# Further fields are read as if they were the last one.
+MOST_FIELDS = 16
+_SHORTEST_CODE = 4
+_SERIAL = 0.15
+_LONGEST_QUANTITY = 7
+
+
+class Sort(IntEnum):
+    WORD = 0
+    NUMBER = 1
+    """Also quantities and other short terms with a digit: 1991, 64gb, s9."""
+    CODE = 2
+
+
+@dataclass(frozen=True)
+class Entries:
+    """One entry for each distinct word of each field of each record, by record."""
+
+    record: Ints
+    word: Ints
+    """Its number among the project's `Terms`."""
+    field: Ints
+    """Below MOST_FIELDS."""
+
+    def after(self, records: int) -> "Entries":
+        return Entries(self.record + records, self.word, self.field)
+
+
+@dataclass(frozen=True)
+class Traits:
+    """A row for each term, and a last one for -1, which is no term."""
+
+    word: Ints
+    field: Ints
+    sort: Ints
+    forms: Floats
+    """How many forms have it."""
+    rarity: Floats
+    """Its inverse frequency among the forms, from 0 to 1."""
+    key: Floats
+    """High if the clusters that have it are few, and have it in most of their forms."""
+    spellings: Spellings
+
+
+@dataclass(frozen=True)
+class Forms:
+    """Numbered by cluster and then by content, so the order of the records cannot matter."""
+
+    of_record: Ints
+    cluster: Ints
+    copies: Ints
+    digest: Ints
+    """Equal for forms with the same terms."""
+    entry_form: Ints
+    """Sorted."""
+    entry_term: Ints
+    traits: Traits
+    steadiness: Floats
+    """For each field, the chance that a term recurs in another form of its cluster."""
+
+    def __len__(self) -> int:
+        return len(self.cluster)
+
+    @classmethod
+    def of(cls, entries: Entries, words: Terms, cluster: Ints, apart: Ints) -> "Forms":
+        """`cluster` and `apart` have a number for each record. Copies that differ in `apart` stay
+        different forms, because a person told them apart."""
+        field = entries.field
+        terms = Distinct.of(ranks(words.hash)[entries.word], field)
+        word, term_field = entries.word[terms.example], field[terms.example]
+        noise = _mixed(words.hash[word] * MOST_FIELDS + term_field)
+        digest = np.zeros(len(cluster), dtype=np.int64)
+        np.add.at(digest, entries.record, noise[terms.number])
+        content = ranks(digest)
+        same = Distinct.of(cluster, Distinct.of(content, apart).number)
+        is_example = np.zeros(len(cluster), dtype=bool)
+        is_example[same.example] = True
+        kept = np.flatnonzero(is_example[entries.record])
+        form, term = same.number[entries.record[kept]], terms.number[kept]
+        once = Distinct.of(form, term).example
+        form, term, of_form = compact(form[once]), compact(term[once]), cluster[same.example]
+        term_field = np.append(term_field, 0).astype(np.int8)
+        spellings = Spellings.of(np.append(words.text[word], ""), np.append(words.kind[word], -1))
+        count = np.bincount(term, minlength=len(term_field))
+        key, steadiness = _recurrence(form, term, term_field, of_form)
+        meaning = _meaning(spellings, term_field, count)
+        traits = Traits(
+            np.append(word, -1),
+            term_field,
+            _sorts(spellings, np.append(words.is_quantity[word], False)),
+            count.astype(np.float32).clip(1),
+            _rarity(count, len(same)) * meaning,
+            key * meaning,
+            spellings,
+        )
+        return cls(
+            same.number, of_form, same.count, digest[same.example], form, term, traits, steadiness
+        )
+
+
+def ranks(values: Ints) -> Ints:
+    """Numbers the distinct values in their order."""
+    return np.unique(values, return_inverse=True)[1]
+
+
+def _sorts(spellings: Spellings, is_quantity: Bools) -> Ints:
+    shortest = np.where(is_quantity, _LONGEST_QUANTITY + 1, _SHORTEST_CODE)
+    is_code = spellings.has_letter & (spellings.length >= shortest)
+    found = np.select([~spellings.has_digit, is_code], [Sort.WORD, Sort.CODE], Sort.NUMBER)
+    return found.astype(np.int8)
+
+
+def _meaning(spellings: Spellings, field: Ints, count: Ints) -> Floats:
+    """Low for serial numbers: terms of a common pattern that hardly ever recur."""
+    alike = Distinct.of(field, spellings.pattern + 1)
+    recurring = groups.total(alike.number, count * (count > 1), len(alike))
+    share = (recurring + 3) / (groups.total(alike.number, count, len(alike)) + 3)
+    return np.where(count > 1, 1, np.sqrt(share / _SERIAL).clip(0, 1)[alike.number]).astype(
+        np.float32
+    )
+
+
+def _rarity(count: Floats | Ints, total: int) -> Floats:
+    """A small file is taken for a part of a larger one, where its words would be rare."""
+    most = total + 200
+    return (np.log(most / (count + 1)) / np.log(most / 2)).clip(0, 1).astype(np.float32)
+
+
+def _recurrence(form: Ints, term: Ints, field: Ints, cluster: Ints) -> tuple[Floats, Floats]:
+    """Each term's `key`, and each field's steadiness."""
+    terms, fields = len(field), int(field.max(initial=0)) + 1
+    clusters = int(cluster.max(initial=0)) + 1
+    filled = Distinct.of(form, field[term]).example
+    with_field = np.bincount(
+        cluster[form[filled]] * fields + field[term[filled]], minlength=clusters * fields
+    )
+    cells = Distinct.of(cluster[form], term)
+    cell_term = term[cells.example]
+    size = with_field[cluster[form[cells.example]] * fields + field[cell_term]]
+    tries = cells.count * (size > 1)
+    recurs = groups.total(cell_term, tries * (cells.count - 1) / np.maximum(size - 1, 1), terms)
+    tried = groups.total(cell_term, tries, terms)
+    rarity = _rarity(groups.total(cell_term, np.sqrt(cells.count / size), terms), clusters)
+    steadiness = (groups.total(field, recurs * rarity, fields) + 1.5) / (
+        groups.total(field, tried * rarity, fields) + 2
+    )
+    key = rarity * (recurs + 2 * steadiness[field]) / (tried + 2)
+    return key.astype(np.float32), steadiness.astype(np.float32)
+
+
+def _mixed(values: Ints) -> NDArray[np.int64]:
+    """Scrambled, since plain hashes would add up alike."""
+    bits = values.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
+    return (bits ^ (bits >> np.uint64(29))).view(np.int64)

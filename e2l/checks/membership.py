@@ -1,0 +1,85 @@
+"""How well each form fits its own cluster, and the other clusters that it resembles.
+
+Where the matcher is mostly right, a whole cluster says more than any one of its records. A form is
+compared with its cluster as if it had been left out, since a cluster always resembles its own.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from e2l.arrays import groups
+from e2l.arrays.groups import Bools, Floats, Ints
+from e2l.checks import comparison
+from e2l.checks.comparison import Bytes
+from e2l.checks.forms import Forms
+from e2l.checks.profiles import Profiles, nearest
+
+# In a smaller cluster, the rest is a single form, which the first round compares anyway.
+_SMALLEST = 3
+_RIVALS = 2
+_NO_ODDS = -8
+# The log-odds of belonging to no cluster at all.
+_NOWHERE = -2
+NO_RIVAL = -1
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Forms, each compared with one cluster."""
+
+    form: Ints
+    cluster: Ints
+    features: Bytes
+
+    @classmethod
+    def of(cls, forms: Forms, singles: Profiles) -> "Trials":
+        clusters = Profiles.of(forms, forms.cluster, int(forms.cluster.max(initial=-1)) + 1)
+        judged = np.flatnonzero(clusters.size[forms.cluster] >= _SMALLEST)
+        row, rival = nearest(forms.traits, singles[judged], clusters, _RIVALS + 1, 0.5)
+        is_other = rival != forms.cluster[judged[row]]
+        form = np.append(judged, judged[row[is_other]])
+        cluster = np.append(forms.cluster[judged], rival[is_other])
+        both = groups.concatenate([singles, clusters])
+        features = np.empty((len(form), len(comparison.names(forms))), dtype=np.uint8)
+        for batch in comparison.batches(
+            both, judged, cluster[: len(judged)] + len(singles), comparison.BATCH
+        ):
+            own = singles[judged[batch]]
+            rest = clusters[cluster[batch]].without(own, forms.traits)
+            features[batch] = comparison.packed(comparison.features(forms, own, rest))
+        others = slice(len(judged), None)
+        features[others] = comparison.compare(
+            forms, both, form[others], cluster[others] + len(singles)
+        )
+        return cls(form, cluster, features)
+
+
+@dataclass(frozen=True)
+class Membership:
+    """A row for each form, by the words alone."""
+
+    is_judged: Bools
+    own: Floats
+    """How well it fits its cluster, from 0 to 1."""
+    rival: Ints
+    """The other cluster that it fits best, or NO_RIVAL."""
+    rival_odds: Floats
+    misfit: Floats
+    """Near 1 if it fits elsewhere better, or nowhere."""
+
+    @classmethod
+    def of(cls, trials: Trials, log_odds: Floats, cluster: Ints) -> "Membership":
+        is_own = trials.cluster == cluster[trials.form]
+        is_judged, own = np.zeros(len(cluster), dtype=bool), np.zeros(len(cluster), np.float32)
+        is_judged[trials.form], own[trials.form[is_own]] = True, log_odds[is_own]
+        best = groups.best(trials.form[~is_own], log_odds[~is_own], len(cluster))
+        rival_odds = groups.take(log_odds[~is_own], best, _NO_ODDS).astype(np.float32)
+        return cls(
+            is_judged,
+            expit(own / 2) * is_judged,
+            groups.take(trials.cluster[~is_own], best, NO_RIVAL),
+            rival_odds,
+            expit(np.logaddexp(rival_odds, _NOWHERE) - own) * is_judged,
+        )

@@ -1,0 +1,161 @@
+"""Pairs of records in Splink's columns: those that the matcher scored, or people labelled."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from e2l.arrays.groups import Floats
+from e2l.decisions import Label
+from e2l.errors import InputError
+from e2l.files import headers
+from e2l.files.read import read_any
+from e2l.files.rows import is_frame, record_ids, table_or_records
+from e2l.files.table import Table
+from e2l.records import as_text
+
+# The weight first: a probability rounds to 1 for all strong pairs, which hides their order.
+_SCORES = "match_weight", "match_probability", "score", "similarity"
+_VERDICTS = "clerical_match_score", "label", "match", "same"
+_ANSWERS = {"true": 1, "yes": 1, "false": 0, "no": 0, "": 0.5, "unsure": 0.5}
+_SIDES = ("l", "r"), ("left", "right"), ("1", "2")
+_IDS = "unique_id", "record_id", "id"
+LANDMARKS = [f"{name}_{left}" for name in _IDS for left, _ in _SIDES]
+
+
+@dataclass(frozen=True)
+class ScoredPairs:
+    """Records by their ids. A higher score means more alike, on any scale."""
+
+    left: Sequence[str]
+    right: Sequence[str]
+    score: Floats
+
+
+def read_pairs(path: Path) -> ScoredPairs:
+    return _scored(read_any(path, [*LANDMARKS, *_SCORES]), str(path))
+
+
+def pairs_from(given: Any) -> ScoredPairs | None:
+    """From a data frame or dicts with Splink's columns, or from (id, id, score) triples."""
+    if given is None or isinstance(given, ScoredPairs):
+        return given
+    return _scored(as_table(given, "match_probability", "pairs"), "The table of pairs")
+
+
+def as_table(given: Any, third: str, argument: str) -> Table:
+    """`third` names the last column of triples."""
+    if is_frame(given):
+        return table_or_records(given)  # type: ignore[return-value]
+    if isinstance(given, Iterable) and not isinstance(given, str | Mapping):
+        items = list(given)
+        if all(isinstance(item, tuple | list) and len(item) == 3 for item in items):
+            return Table(["unique_id_l", "unique_id_r", third], items)
+        if all(isinstance(item, Mapping) for item in items):
+            return Table.of_dicts(items)
+    raise InputError(
+        f"Give `{argument}` as a data frame with the columns unique_id_l, unique_id_r and {third}, "
+        "or as a list of such triples."
+    )
+
+
+def pair_ids(table: Table, where: str) -> tuple[list[str], list[str]]:
+    """The ids of each row's two records, as the records have them."""
+    ends = _id_columns(table.header, where)
+    sources = [headers.matching(table.header, [f"source_dataset_{side}"]) for side in "lr"]
+    found = []
+    for source, end in zip(sources, ends, strict=True):
+        ids = record_ids(table, [*source[:1], end] if all(sources) else [end])
+        if None in ids:
+            raise InputError(
+                f"{where} has no {end} in pair {ids.index(None) + 1}. "
+                "Fill it in, or remove the row."
+            )
+        found.append(list(map(str, ids)))
+    return found[0], found[1]
+
+
+def _id_columns(header: Sequence[str], where: str) -> list[str]:
+    """Splink names them after the records' id column, and lists them before the fields."""
+    own = [
+        name[:-2]
+        for name in header
+        if name.casefold().endswith("_l")
+        and not headers.BOOKKEEPING.fullmatch(name[:-2].casefold())
+    ]
+    for name in *_IDS, *own:
+        for sides in _SIDES:
+            found = [
+                headers.matching(header, [f"{name}_{side}", f"{side}_{name}"]) for side in sides
+            ]
+            if all(len(each) == 1 for each in found):
+                return [each[0] for each in found]
+    raise InputError(
+        f"{where} needs the columns unique_id_l and unique_id_r, with the ids of two records. "
+        f"It has: {headers.listed(header)}."
+    )
+
+
+def _scored(table: Table, where: str) -> ScoredPairs:
+    left, right = pair_ids(table, where)
+    found = [name for usual in _SCORES for name in headers.matching(table.header, [usual])]
+    if not found:
+        raise InputError(
+            f"{where} needs the column match_probability, or match_weight or score. "
+            f"It has: {headers.listed(table.header)}."
+        )
+    cells = table.column(found[0])
+    try:
+        score = np.array(cells, dtype=float)
+    except (TypeError, ValueError):
+        score = np.array(list(map(_number, cells)))
+    if np.isnan(score).any():
+        row = int(np.isnan(score).argmax())
+        raise InputError(
+            f"{where} has {as_text(cells[row])!r} as the {found[0]} of pair {row + 1}, which is "
+            "not a number. Correct it, or remove the row."
+        )
+    return ScoredPairs(left, right, np.nan_to_num(score, posinf=1e30, neginf=-1e30))
+
+
+def _number(cell: object) -> float:
+    """Also with a decimal comma."""
+    try:
+        return float(as_text(cell).replace(",", "."))
+    except ValueError:
+        return np.nan
+
+
+def read_labelled(path: Path) -> list[Label]:
+    return _labelled(read_any(path, [*LANDMARKS, *_VERDICTS]), str(path))
+
+
+def labels_from(given: Any) -> list[Label]:
+    """From a data frame or dicts with Splink's columns, or from (id, id, same) triples."""
+    if given is None:
+        return []
+    return _labelled(as_table(given, _VERDICTS[0], "labels"), "The table of labels")
+
+
+def _labelled(table: Table, where: str) -> list[Label]:
+    """A pair without an answer, or with an even chance, has not been decided."""
+    left, right = pair_ids(table, where)
+    found = [name for usual in _VERDICTS for name in headers.matching(table.header, [usual])]
+    if not found:
+        raise InputError(
+            f"{where} needs the column clerical_match_score, with 1 for the same entity and 0 for "
+            f"different ones. It has: {headers.listed(table.header)}."
+        )
+    labels = []
+    for row, cell in enumerate(table.column(found[0])):
+        answer = as_text(cell).strip().casefold()
+        if not 0 <= (score := _ANSWERS.get(answer, _number(answer))) <= 1:
+            raise InputError(
+                f"{where} has {as_text(cell)!r} as the {found[0]} of pair {row + 1}. "
+                "Write 1 for the same entity and 0 for different ones."
+            )
+        if score != 0.5:
+            labels.append((left[row], right[row], score > 0.5))
+    return labels
