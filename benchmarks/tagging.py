@@ -13,7 +13,7 @@ from time import perf_counter
 
 from benchmarks.synthetic_titles import titles
 from e2l import ner, registry
-from e2l.ner import Example, Rules, Settings, encoder
+from e2l.ner import Example, Rules, Settings
 
 Split = tuple[list[Example], list[Example]]
 
@@ -32,7 +32,6 @@ def folds(path: Path) -> Iterator[Split]:
 def measure(splits: list[Split], tagger: str, size: int | None = None) -> str:
     found, gold, seconds = [], [], []
     for rest, held in splits:
-        encoder.load.cache_clear()  # each training pays for reading its model
         started = perf_counter()
         sample = random.Random(0).sample(rest, len(rest))[:size]
         trained = (

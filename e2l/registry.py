@@ -47,7 +47,7 @@ TAGGERS = {
 }
 
 _PACKAGES = {
-    **dict.fromkeys(("bert", "bart", "encoder", "large", "transformer"), ("torch", "transformers")),
+    **dict.fromkeys(("bert", "bart", "transformer"), ("torch", "transformers")),
     "glove": ("torch",),
     "lime-reference": ("lime",),
     "shap": ("shap",),

@@ -7,12 +7,12 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from e2l.anea.categories import FEWEST_TERMS, Groups, similarities
 from e2l.anea.nouns import Nouns
-from e2l.anea.terms import Term
+from e2l.anea.terms import TextNoun
 
 _CUTS = (0.5, 0.6, 0.7, 0.8)
 
 
-def cluster(terms: Sequence[Term], nouns: Nouns) -> Groups:
+def cluster(terms: Sequence[TextNoun], nouns: Nouns) -> Groups:
     if len(terms) < FEWEST_TERMS:
         return {}
     names = np.array([term.name for term in terms])

@@ -10,7 +10,7 @@ import numpy as np
 
 from e2l.anea.graph import labels_above
 from e2l.anea.nouns import Nouns
-from e2l.anea.terms import Term
+from e2l.anea.terms import TextNoun
 
 FEWEST_TERMS = 5
 _LEAST_TERM_SIMILARITY = 0.2
@@ -43,7 +43,7 @@ def quality(label: str, terms: Collection[str], nouns: Nouns) -> float:
     return together * named * (together + named) * max(log2(len(terms)), 1)
 
 
-def categorise(terms: Sequence[Term], nouns: Nouns) -> Groups:
+def categorise(terms: Sequence[TextNoun], nouns: Nouns) -> Groups:
     found, most = [], max(_LARGEST_SHARE * len(terms), _ALWAYS_SMALL_ENOUGH)
     for label, distances in labels_above(terms, nouns).items():
         if FEWEST_TERMS <= len(distances) <= most:
@@ -60,11 +60,12 @@ def categorise(terms: Sequence[Term], nouns: Nouns) -> Groups:
     return _relabelled(_widened(groups, terms, nouns), terms, nouns)
 
 
-def _widened(groups: Groups, terms: Sequence[Term], nouns: Nouns) -> Groups:
+def _widened(groups: Groups, terms: Sequence[TextNoun], nouns: Nouns) -> Groups:
     """Definitions miss most links, so a term that is very close to a category joins it."""
     if not groups:
         return groups
     groups, labels = dict(groups), sorted(groups)
+    # `centres` is [label, dimension], and each term's `fits` are its cosines by label.
     centres = np.array([nouns.vectors(sorted(groups[label])).mean(axis=0) for label in labels])
     centres /= np.linalg.norm(centres, axis=1, keepdims=True)
     left = sorted({term.name for term in terms}.difference(*groups.values()))
@@ -74,7 +75,7 @@ def _widened(groups: Groups, terms: Sequence[Term], nouns: Nouns) -> Groups:
     return groups
 
 
-def _relabelled(groups: Groups, terms: Sequence[Term], nouns: Nouns) -> Groups:
+def _relabelled(groups: Groups, terms: Sequence[TextNoun], nouns: Nouns) -> Groups:
     """Resolution can leave a label with one branch of its terms, which their head names better."""
     head, result = {term.name: term.head for term in terms}, dict[str, frozenset[str]]()
     for label, members in groups.items():

@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from e2l.anea.nouns import Nouns
 from e2l.anea.sources import Sense
-from e2l.anea.terms import Term
+from e2l.anea.terms import TextNoun
 
 _NOUN = re.compile(r"\b[A-ZÄÖÜ][\w-]{3,}")
 _REMARK = re.compile(r"\([^()]*\)")
@@ -21,7 +21,7 @@ _LEAST_FIT = 0.4
 _LEAST_DIRECT_FIT = 0.3
 
 
-def labels_above(terms: Sequence[Term], nouns: Nouns) -> dict[str, dict[str, int]]:
+def labels_above(terms: Sequence[TextNoun], nouns: Nouns) -> dict[str, dict[str, int]]:
     """For each possible label, the terms below it and their distances."""
     above: dict[str, set[str]] = defaultdict(set)
     for term in terms:
@@ -73,8 +73,11 @@ def domain_areas(words: Collection[str], nouns: Nouns) -> set[str]:
         for area in sense.areas
     )
     areas = [area for area, _ in counts.most_common() if nouns.vectors([area]).any()]
+    # An area without a vector, such as a topic left in English, counts by its frequency alone.
+    unplaced = {area for area, _ in counts.most_common(_COMMONEST_AREAS)}.difference(areas)
     if len(areas) <= _CLUSTER_COUNTS[0]:
-        return set(areas[:_COMMONEST_AREAS])
+        return unplaced.union(areas[:_COMMONEST_AREAS])
+    # Rows are areas, the commonest first. A cluster or a union is a mask over them.
     vectors, frequency = nouns.vectors(areas), np.array([counts[area] for area in areas])
     tree, unions = linkage(vectors, "ward"), []
 
@@ -91,7 +94,7 @@ def domain_areas(words: Collection[str], nouns: Nouns) -> set[str]:
             | commonest
         )
     best = max(unions, key=lambda each: tightness(each) * frequency[each].sum())
-    return {area for area, chosen in zip(areas, best, strict=True) if chosen}
+    return unplaced | {area for area, chosen in zip(areas, best, strict=True) if chosen}
 
 
 def _hypernyms(word: str, sense: Sense, nouns: Nouns) -> Iterator[str]:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import msgspec
 
-from e2l.anea.sources import WHERE_TO_GET, Sense, read_senses
+from e2l.anea.sources import WHERE_TO_GET, Sense, is_wiktextract, read_senses
 from e2l.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 _SENSE = msgspec.json.Decoder(Sense)
 
 
@@ -52,6 +52,9 @@ def _index(file: Path, folder: Path) -> Path:
     identity = f"{file.resolve()} {file.stat().st_size} {file.stat().st_mtime_ns}"
     digest = hashlib.blake2b(os.fsencode(identity), digest_size=8).hexdigest()
     path = folder / f"lexicon-{FORMAT}-{digest}.sqlite"
+    # Format 1 is the same, but lacks wiktextract's topics.
+    if (first := folder / f"lexicon-1-{digest}.sqlite").exists() and not is_wiktextract(file):
+        return first
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:

@@ -57,7 +57,7 @@ class Nouns:
         )
 
     def vectors(self, words: Iterable[str]) -> Floats:
-        """Of unit length."""
+        """[word, dimension], each of unit length, or zero for a word that is not known."""
         return np.array([self._vector(word) for word in words]).reshape(
             -1, self._vocabulary.vectors_length
         )

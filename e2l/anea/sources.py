@@ -4,12 +4,14 @@ import gzip
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 from unicodedata import normalize
 
+from e2l.anea.topics import in_german
 from e2l.errors import InputError
 
 WHERE_TO_GET = (
@@ -33,7 +35,7 @@ class Sense:
 def read_senses(path: Path) -> Iterator[tuple[str, Sense]]:
     try:
         with _open(path) as file:
-            first = next(filter(bytes.strip, file), b"").removeprefix(b"\xef\xbb\xbf")
+            first = _first_line(file)
             if first.startswith(b"{"):
                 yield from _wiktextract(chain([first], file))
             elif b"\t" in first:
@@ -53,6 +55,16 @@ def read_senses(path: Path) -> Iterator[tuple[str, Sense]]:
         raise InputError(
             f"{path} is not a whole lexicon of a kind that E2L reads ({error}). {WHERE_TO_GET}"
         ) from error
+
+
+def is_wiktextract(path: Path) -> bool:
+    with suppress(EOFError, OSError), _open(path) as file:
+        return _first_line(file).startswith(b"{")
+    return False
+
+
+def _first_line(file: Iterable[bytes]) -> bytes:
+    return next(filter(bytes.strip, file), b"").removeprefix(b"\xef\xbb\xbf")
 
 
 def _open(path: Path) -> IO[bytes] | gzip.GzipFile:
@@ -95,10 +107,8 @@ def _wiktextract(lines: Iterable[bytes]) -> Iterator[tuple[str, Sense]]:
                 for each in [*entry.get("hypernyms", ()), *sense.get("hypernyms", ())]
                 if _applies(each, index)
             ]
-            yield (
-                entry["word"],
-                _glossed(" ".join(sense.get("glosses", ())), sense.get("raw_tags", ()), above),
-            )
+            areas = [*sense.get("raw_tags", ()), *map(in_german, sense.get("topics", ()))]
+            yield entry["word"], _glossed(" ".join(sense.get("glosses", ())), areas, above)
 
 
 def _applies(hypernym: dict[str, Any], index: str) -> bool:

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from e2l.ner import Rules, Tagger
 
 app = new_app()
-Examples = Annotated[Path, typer.Argument(help="JSON Lines, CoNLL, or a Label Studio export.")]
+Examples = Annotated[
+    Path, typer.Argument(help="JSON Lines, CoNLL, a Label Studio export or spaCy's.")
+]
+TextColumn = Annotated[str | None, typer.Option(help="The column or key that holds the texts.")]
 Model = Annotated[Path | None, typer.Option(help="The folder of a trained tagger.")]
 
 
@@ -66,69 +69,79 @@ def train(
     model: Annotated[Path, typer.Option(help="The folder to save the tagger in.")],
     tagger: Annotated[
         str | None,
-        typer.Option(
-            help="encoder (default), light (default without torch), large, transformer or spacy."
-        ),
+        typer.Option(help="encoder (default), light (no download), large, transformer or spacy."),
     ] = None,
     encoder: Annotated[
-        list[str] | None, typer.Option(help="A Hugging Face name or folder.")
+        list[str] | None,
+        typer.Option(help="A Hugging Face name or folder. By default, by language."),
     ] = None,
     pipeline: Annotated[
         str, typer.Option(help="For spacy: the one to start from.")
     ] = "en_core_web_sm",
     epochs: Annotated[int | None, typer.Option(min=1, help="For transformer and spacy.")] = None,
+    text_column: TextColumn = None,
 ) -> None:
     """Train a tagger for the labels that the examples have."""
     from e2l import ner
 
     settings, found = (
         ner.Settings(tagger, rules.read(), tuple(encoder or ()), pipeline, epochs),
-        ner.read_examples(examples),
+        ner.read_examples(examples, text_column=text_column, report=_note),
     )
     model.mkdir(parents=True, exist_ok=True)
-    trained = ner.train(found, settings, lambda note: typer.echo(note, err=True))
+    trained = ner.train(found, settings, _note)
     ner.save(trained, model)
-    typer.echo(
-        f"Trained {trained.settings.tagger} on {len(found):,} examples for "
-        f"{', '.join(trained.labels)}.",
-        err=True,
+    encoders = " and ".join(trained.settings.encoders)
+    _note(
+        f"Trained {trained.settings.tagger}{f' ({encoders})' if encoders else ''} on "
+        f"{len(found):,} examples for {', '.join(trained.labels)}."
     )
 
 
 @app.command()
 @grouping_options
 def tag(
-    texts: Annotated[Path, typer.Argument(help="As for train, or a text file with a text a line.")],
+    texts: Annotated[Path, typer.Argument(help="A table, a text a line, or a file as for train.")],
     rules: RuleOptions,
     model: Model = None,
     out: Annotated[
-        Path | None, typer.Option(help="A .jsonl file. Without it, standard output.")
+        Path | None,
+        typer.Option(help="A .jsonl file, or a table such as .csv. Without it, standard output."),
     ] = None,
+    text_column: TextColumn = None,
 ) -> None:
-    """Tag texts, and write them as JSON Lines in the same order."""
-    from e2l.files.atomic import replacing
-    from e2l.files.write import check_output
-    from e2l.ner.examples import as_json_lines, read_examples
+    """Tag texts. Every row comes back in its place, with its other columns."""
+    from e2l.files import write
+    from e2l.ner.files import read_span_table, require_short, tagged
 
     if out:
-        check_output(out, [".jsonl"], [texts, rules.patterns])
-    lines = as_json_lines(
-        rules.or_model(model).tag([each.text for each in read_examples(texts, labelled=False)])
-    )
-    if out:
-        with replacing(out) as file:
-            file.write(lines)
+        write.check_output(out, [".jsonl", *write.TABLE_KINDS], [texts, rules.patterns])
+    tagger, given = rules.or_model(model), read_span_table(texts, False, text_column, _note)
+    if not given.table.rows:
+        raise InputError(f"{texts} holds no texts.")
+    column = given.text_column(text_column)
+    if not text_column and column != "text":
+        _note(f"Tagging the column {column!r}.")
+    require_short(own := given.texts(column), texts)
+    found = tagger.tag(own)
+    if not out:
+        typer.echo(tagged.as_json_lines(given.table, column, found), nl=False)
+    elif out.suffix.lower() == ".jsonl":
+        write.save(tagged.as_json_lines(given.table, column, found), out)
     else:
-        typer.echo(lines, nl=False)
+        write.write_table(given.table, out, tagged.as_columns(found))
 
 
 @app.command()
 @grouping_options
-def evaluate(examples: Examples, rules: RuleOptions, model: Model = None) -> None:
+def evaluate(
+    examples: Examples, rules: RuleOptions, model: Model = None, text_column: TextColumn = None
+) -> None:
     """Score a tagger or rules on exact spans, for each label."""
     from e2l import ner
 
-    gold, table = ner.read_examples(examples), Table("Label", "Precision", "Recall", "F1", "Spans")
+    gold = ner.read_examples(examples, text_column=text_column, report=_note)
+    table = Table("Label", "Precision", "Recall", "F1", "Spans")
     for label, each in ner.score(
         rules.or_model(model).tag([each.text for each in gold]), gold
     ).items():
@@ -138,3 +151,7 @@ def evaluate(examples: Examples, rules: RuleOptions, model: Model = None) -> Non
             str(each.spans),
         )
     Console().print(table)
+
+
+def _note(text: str) -> None:
+    typer.echo(text, err=True)

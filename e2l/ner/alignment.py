@@ -26,11 +26,11 @@ def word_range(words: Words, tag: Tag) -> range:
     )
 
 
-def disjoint(tags: Iterable[Tag]) -> tuple[Tag, ...]:
-    """Of spans that overlap, the longest stays, then the earliest."""
+def disjoint(tags: Iterable[Tag], preferred: Iterable[Tag] = ()) -> tuple[Tag, ...]:
+    """Of spans that overlap, a `preferred` one stays, then the longest, then the earliest."""
     kept: list[Tag] = []
     taken: set[int] = set()
-    for tag in sorted(tags, key=lambda tag: (tag.start - tag.end, tag.start)):
+    for tag in [*sorted(preferred, key=_longest_first), *sorted(tags, key=_longest_first)]:
         if taken.isdisjoint(range(tag.start, tag.end)):
             kept.append(tag)
             taken.update(range(tag.start, tag.end))
@@ -41,24 +41,36 @@ def repair(examples: Sequence[Example]) -> tuple[list[Example], list[str]]:
     """Examples whose spans are whole words and do not overlap, and a note on each change."""
     repaired, notes = [], []
     for number, example in enumerate(examples, 1):
-        words, fitted = words_of(example.text), []
+        words, fitted = words_of(example.text) if example.tags else [], []
         for tag in example.tags:
             inside = word_range(words, tag)
             where = f"Example {number}: {tag.label} at {tag.start}-{tag.end}"
-            if not (inside and tag.label and 0 <= tag.start < tag.end <= len(example.text)):
+            if not (inside and tag.label and 0 <= tag.start < tag.end):
                 notes.append(f"{where} marks no word of the text, and was left out.")
                 continue
             fitted.append(replace(tag, start=words[inside[0]][0], end=words[inside[-1]][1]))
             if fitted[-1] != tag:
-                notes.append(
-                    f"{where} was moved to the edges of its words: "
-                    f"{example.text[fitted[-1].start : fitted[-1].end]!r}."
+                change = (
+                    "runs past the end of the text, and was cut there"
+                    if tag.end > len(example.text)
+                    else "was moved to the edges of its words"
                 )
+                phrase = example.text[fitted[-1].start : fitted[-1].end]
+                notes.append(f"{where} {change}: {phrase!r}.")
         kept = disjoint(fitted)
-        notes += [
-            f"Example {number}: {tag.label} at {tag.start}-{tag.end} overlaps a longer or "
-            "earlier span, and was left out."
-            for tag in sorted(set(fitted) - set(kept))
-        ]
+        labels = {(tag.start, tag.end): tag.label for tag in kept}
+        for tag in sorted(set(fitted) - set(kept)):
+            cause = (
+                f"is a second label beside {labels[tag.start, tag.end]}"
+                if (tag.start, tag.end) in labels
+                else "overlaps a longer or earlier span"
+            )
+            notes.append(
+                f"Example {number}: {tag.label} at {tag.start}-{tag.end} {cause}, and was left out."
+            )
         repaired.append(Example(example.text, kept))
     return repaired, notes
+
+
+def _longest_first(tag: Tag) -> tuple[int, int]:
+    return tag.start - tag.end, tag.start

@@ -10,9 +10,9 @@ import msgspec
 from e2l.errors import InputError
 from e2l.ner import music
 from e2l.ner.alignment import disjoint
-from e2l.ner.examples import Example, Tag
+from e2l.ner.examples import Example, Imported, Tag
 
-RULE_SETS = {"music": music.tag}
+RULE_SETS = {"music": music}
 _USERS_OWN = 0.9
 
 
@@ -38,25 +38,26 @@ class Rules:
     def __bool__(self) -> bool:
         return bool(self.name or self.patterns or self.word_lists)
 
-    def tag(self, texts: Sequence[str]) -> list[Example]:
-        """The user's own patterns beat the rule set."""
+    def tag(self, texts: Sequence[str], imported: Imported | None = None) -> list[Example]:
+        """A text's imported spans take the rule set's place. The user's own patterns beat both."""
         examples = []
         for text in texts:
-            spans = list(self._ruler(text).ents) if self.patterns or self.word_lists else ()
-            own = [Tag(each.start_char, each.end_char, each.label_, _USERS_OWN) for each in spans]
-            built_in = RULE_SETS[self.name](text) if self.name else []
-            tags = disjoint(
-                [
-                    *own,
-                    *(
-                        tag
-                        for tag in built_in
-                        if all(tag.end <= other.start or other.end <= tag.start for other in own)
-                    ),
-                ]
-            )
+            if imported and text in imported:
+                others = imported[text]
+            else:
+                others = RULE_SETS[self.name].tag(text) if self.name else ()
+            tags = disjoint(others, preferred=self.own_tags(text))
             examples.append(Example(text, tags, min((tag.score for tag in tags), default=0)))
         return examples
+
+    def own_tags(self, text: str) -> list[Tag]:
+        """What the patterns and word lists find."""
+        spans = self._ruler(text).ents if self.patterns or self.word_lists else ()
+        return [Tag(each.start_char, each.end_char, each.label_, _USERS_OWN) for each in spans]
+
+    def word_kind(self, word: str) -> str | None:
+        """What the rule set knows of a word by itself."""
+        return RULE_SETS[self.name].word_kind(word) if self.name else None
 
     @cached_property
     def _ruler(self) -> Any:

@@ -1,5 +1,9 @@
 import gzip
+import hashlib
 import json
+import re
+import shutil
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -8,7 +12,7 @@ from e2l import InputError, anea, ner
 from e2l.anea.graph import labels_above
 from e2l.anea.nouns import Nouns
 from e2l.anea.sources import Sense
-from e2l.anea.terms import Term
+from e2l.anea.terms import TextNoun
 from e2l.anea.voting import vote
 from e2l.cli.main import app
 from e2l.files.read import read_texts
@@ -62,7 +66,7 @@ def test_a_sense_of_another_subject_area_adds_no_label(german, tmp_path):
         f"Zange\t{common} | Zoologie: Kneifzange\nWerkzeug\tDing\nKneifzange\tDing\n"
     )
     nouns = Nouns(anea.Lexicon([tmp_path / "l.tsv"], tmp_path), german.vocab)
-    assert labels_above([Term("Zange", "Zange")], nouns).keys() == {"Werkzeug"}
+    assert labels_above([TextNoun("Zange", "Zange")], nouns).keys() == {"Werkzeug"}
 
 
 def test_voting_keeps_what_two_runs_agree_on():
@@ -159,3 +163,77 @@ def test_the_commands_output_trains_a_tagger(german, example_path, tmp_path):
         == labels
     )
     assert len(labels) == 4
+
+
+def phrases(examples):
+    return {each.text[tag.start : tag.end]: tag.label for each in examples for tag in each.tags}
+
+
+def test_categories_are_dropped_renamed_and_joined(german, example_path, tmp_path):
+    def run(*edits):
+        files = "wartung.json", "lexikon.tsv"
+        texts, lexicon = (str(example_path.with_name(name)) for name in files)
+        places = "--index-folder", str(tmp_path), "--out", str(tmp_path / "out.json")
+        return CliRunner().invoke(app, ["categories", texts, "--lexicon", lexicon, *places, *edits])
+
+    assert "They are: " in run("--drop", "Pumpen").stderr
+    run("--drop", "handwerker", "--rename", "Werkzeug=Gerät", "--join", "Pumpe,Ventil=Bauteil")
+    found = phrases(ner.read_examples(tmp_path / "out.json"))
+    assert [found.get(term) for term in ("Schlosser", "Feile", "Tauchpumpe", "Magnetventil")] == [
+        None,
+        "Gerät",
+        "Bauteil",
+        "Bauteil",
+    ]
+
+
+def test_the_spans_follow_categories_that_were_edited_by_hand(german, texts, lexicon, tmp_path):
+    content = json.loads(anea.discover(texts, lexicon).as_json())
+    by_label = {each["label"]: each for each in content["categories"]}
+    content["categories"].remove(by_label["Handwerker"])
+    by_label["Werkzeug"]["label"] = by_label["Ventil"]["label"] = "Teil"
+    by_label["Pumpe"]["terms"].remove("Tauchpumpe")
+    by_label["Pumpe"]["terms"].append("Morgen")
+    (tmp_path / "out.json").write_text(json.dumps(content))
+    notes = []
+    found = phrases(ner.read_examples(tmp_path / "out.json", report=notes.append))
+    asked = "Schlosser", "Feile", "Magnetventil", "Tauchpumpe", "Morgen"
+    assert [found.get(term) for term in asked] == [None, "Teil", "Teil", None, "Pumpe"]
+    assert "edited categories" in notes[0]
+
+
+def test_a_long_paragraph_is_parsed_in_pieces_and_too_much_text_refused(german, texts, lexicon):
+    paragraph = " ".join(texts * 4)
+    (example,) = anea.discover([paragraph], lexicon).examples
+    found = [paragraph[tag.start : tag.end] for tag in example.tags]
+    assert len(paragraph) > 6000
+    assert found.count("Kreiselpumpe") == len(re.findall(r"\bKreiselpumpe\b", paragraph))
+    with pytest.raises(InputError, match="more than 30,000,000 characters"):
+        anea.discover(["x" * 100_000] * 301, lexicon)
+
+
+def released_index(file, folder):
+    """The index that version 0.1 made of examples/lexikon.tsv, under its name for `file`."""
+    identity = f"{file.resolve()} {file.stat().st_size} {file.stat().st_mtime_ns}"
+    digest = hashlib.blake2b(identity.encode(), digest_size=8).hexdigest()
+    folder.mkdir()
+    saved = Path(__file__).parents[2] / "released" / "lexicon-1.sqlite"
+    shutil.copy(saved, folder / f"lexicon-1-{digest}.sqlite")
+
+
+def test_an_index_of_format_1_is_used_as_it_is(example_path, lexicon, tmp_path):
+    file = example_path.with_name("lexikon.tsv")
+    released_index(file, tmp_path / "old")
+    old = anea.Lexicon([file], tmp_path / "old")
+    words = [line.split("\t")[0] for line in file.read_text().splitlines()]
+    assert all(old.senses(word) == lexicon.senses(word) != [] for word in words)
+    assert len(list((tmp_path / "old").iterdir())) == 1
+
+
+def test_topics_are_subject_areas_even_if_an_old_index_lost_them(tmp_path):
+    senses = [{"topics": ["technology"], "raw_tags": ["Bergbau"]}, {"topics": ["bell-ringing"]}]
+    entry = {"word": "Lager", "lang_code": "de", "pos": "noun", "senses": senses}
+    (tmp_path / "w.jsonl").write_text(json.dumps(entry))
+    released_index(tmp_path / "w.jsonl", tmp_path / "old")
+    found = anea.Lexicon([tmp_path / "w.jsonl"], tmp_path / "old").senses("Lager")
+    assert [sense.areas for sense in found] == [("Bergbau", "Technik"), ("Bellringing",)]
