@@ -9,7 +9,8 @@ from e2l.checks.checker import Memory
 from e2l.files import names as given_names
 from e2l.files import write
 from e2l.files.columns import Columns
-from e2l.files.pairs import labels_from, pairs_from
+from e2l.files.labels import labels_from
+from e2l.files.pairs import pairs_from
 from e2l.files.rows import from_columns, id_frame, is_frame, table_or_records
 from e2l.files.table import Table
 from e2l.model import Model, text_digest

@@ -1,7 +1,7 @@
 """The work of `e2l label`: from a file of records to a file of results, here or on a cluster."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,8 +13,9 @@ from e2l.api import entity_table
 from e2l.errors import InputError
 from e2l.files.columns import Columns
 from e2l.files.labelling import FORMATS, Format, RecordsById
+from e2l.files.labels import read_labels
 from e2l.files.names import GivenNames, Settled, from_export, is_export, judge_misplaced
-from e2l.files.pairs import read_labelled, read_pairs
+from e2l.files.pairs import read_pairs
 from e2l.files.read import is_parquet, read_table
 from e2l.files.rows import from_columns
 from e2l.files.table import Table
@@ -83,7 +84,7 @@ class Batch:
 
     @contextmanager
     def _run(self, finish: Callable[[Labelling, Shard], Value]) -> Iterator[pipeline.Run[Value]]:
-        request = pipeline.Request({}, self.options, self.progress, finish, self._advice())
+        request = pipeline.Request({}, self.options, self.progress, finish)
         with self._on_cluster(request) if self.scheduler else self._here(request) as (run, names):
             misplaced = run.misplaced.result()
             # Names given by record follow their records, whatever the clusters' ids are now.
@@ -92,25 +93,27 @@ class Batch:
             self._tell(run.notes.result())
             yield run
 
-    def _advice(self) -> Advice:
+    def _advice(self, table: Table | None = None, rows: Sequence[Record] = ()) -> Advice:
         with paused_collector():
-            labels = read_labelled(self.labels) if self.labels else []
+            ids = [str(each.record_id) for each in rows] if self.labels else []
+            labels = read_labels(self.labels, table, ids) if self.labels else []
             return Advice(labels, read_pairs(self.pairs) if self.pairs else None)
 
     @contextmanager
     def _here(self, request: pipeline.Request[Value]) -> Iterator[_Started[Value]]:
         with paused_collector():
-            rows, names = self._read()
-        with pipeline.locally(rows, replace(request, names=names)) as run:
+            rows, names, advice = self._read()
+        with pipeline.locally(rows, replace(request, names=names, advice=advice)) as run:
             yield run, names
 
-    def _read(self) -> tuple[list[Record], dict[str, str]]:
+    def _read(self) -> tuple[list[Record], dict[str, str], Advice]:
         table = read_table(self.path, self.columns.cluster)
         chosen = self.columns.resolve(table)
         self.say(chosen.describe())
         rows = checked(from_columns(table, chosen))
         given = self._given(table if is_export(table.header) else None)
-        return rows, self._gather(each.of_table(table, chosen, rows) for each in given)
+        names = self._gather(each.of_table(table, chosen, rows) for each in given)
+        return rows, names, self._advice(table, rows)
 
     @contextmanager
     def _on_cluster(self, request: pipeline.Request[Value]) -> Iterator[_Started[Value]]:
@@ -122,6 +125,7 @@ class Batch:
         registry.require("--scheduler")
         from e2l.run import distributed
 
+        request = replace(request, advice=self._advice())
         with distributed.spread(str(self.scheduler), self.path, self.columns, self.options) as held:
             self.say(held.chosen.describe())
             export = read_table(self.path, self.columns.cluster) if is_export(held.header) else None

@@ -52,7 +52,7 @@ def label(
     names: Names = None,
     labels: Annotated[
         Path | None,
-        typer.Option(help="People's decisions: unique_id_l, unique_id_r, clerical_match_score."),
+        typer.Option(help="People's decisions: Splink's labelled pairs, or dedupe's .json."),
     ] = None,
     pairs: Annotated[
         Path | None,

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from e2l.arrays.groups import Floats
-from e2l.decisions import Label
 from e2l.errors import InputError
 from e2l.files import headers
 from e2l.files.read import read_any
@@ -18,8 +17,6 @@ from e2l.records import as_text
 
 # The weight first: a probability rounds to 1 for all strong pairs, which hides their order.
 _SCORES = "match_weight", "match_probability", "score", "similarity"
-_VERDICTS = "clerical_match_score", "label", "match", "same"
-_ANSWERS = {"true": 1, "yes": 1, "false": 0, "no": 0, "": 0.5, "unsure": 0.5}
 _SIDES = ("l", "r"), ("left", "right"), ("1", "2")
 _IDS = "unique_id", "record_id", "id"
 LANDMARKS = [f"{name}_{left}" for name in _IDS for left, _ in _SIDES]
@@ -126,36 +123,3 @@ def _number(cell: object) -> float:
         return float(as_text(cell).replace(",", "."))
     except ValueError:
         return np.nan
-
-
-def read_labelled(path: Path) -> list[Label]:
-    return _labelled(read_any(path, [*LANDMARKS, *_VERDICTS]), str(path))
-
-
-def labels_from(given: Any) -> list[Label]:
-    """From a data frame or dicts with Splink's columns, or from (id, id, same) triples."""
-    if given is None:
-        return []
-    return _labelled(as_table(given, _VERDICTS[0], "labels"), "The table of labels")
-
-
-def _labelled(table: Table, where: str) -> list[Label]:
-    """A pair without an answer, or with an even chance, has not been decided."""
-    left, right = pair_ids(table, where)
-    found = [name for usual in _VERDICTS for name in headers.matching(table.header, [usual])]
-    if not found:
-        raise InputError(
-            f"{where} needs the column clerical_match_score, with 1 for the same entity and 0 for "
-            f"different ones. It has: {headers.listed(table.header)}."
-        )
-    labels = []
-    for row, cell in enumerate(table.column(found[0])):
-        answer = as_text(cell).strip().casefold()
-        if not 0 <= (score := _ANSWERS.get(answer, _number(answer))) <= 1:
-            raise InputError(
-                f"{where} has {as_text(cell)!r} as the {found[0]} of pair {row + 1}. "
-                "Write 1 for the same entity and 0 for different ones."
-            )
-        if score != 0.5:
-            labels.append((left[row], right[row], score > 0.5))
-    return labels
