@@ -25,6 +25,7 @@ LABEL_KINDS = tuple(TABLE_KINDS)
 SCORE = "clerical_match_score"
 _VERDICTS = SCORE, "label", "match", "same"
 _WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0, "unsure": 0.5}
+_EMPTY = "", "na", "n/a", "nan", "null"
 
 logger = logging.getLogger(__name__)
 
@@ -170,7 +171,7 @@ def _score_column(header: Sequence[str], where: str) -> str:
 
 
 def _score(cell: object, where: str) -> float | None:
-    if not (text := as_text(cell).strip().casefold()):
+    if (text := as_text(cell).strip().casefold()) in _EMPTY:
         return None
     with suppress(ValueError):
         if 0 <= (score := _WORDS[text] if text in _WORDS else float(text.replace(",", "."))) <= 1:

@@ -156,7 +156,7 @@ def test_unusable_training_files_are_refused(tmp_path, training, table, message)
 
 
 def test_unsure_pairs_are_counted_and_not_rounded(tmp_path, caplog):
-    text = HEADER + "1,2,1.0\n1,3,0.9\n1,4,\n1,5,FALSE\n1,6,0.2\n"
+    text = HEADER + "1,2,1.0\n1,3,0.9\n1,4,\n1,5,FALSE\n1,6,NA\n"
     assert read(tmp_path, text) == [("1", "2", True), ("1", "5", False)]
     assert "3 of the 5 pairs" in caplog.text
 
