@@ -1,6 +1,7 @@
 FROM python:3.11.13-slim-bookworm
 
-# With NEURAL=true the image also has torch and transformers, for the classifiers bert and glove.
+# With NEURAL=true the image also has torch and transformers, for the classifiers bert and glove
+# and the tagger transformer. The default tagger needs neither.
 ARG NEURAL=false
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 

@@ -72,7 +72,7 @@ class SpanTable:
                 tags = tags_in(text, marks, notes.append)
                 for note in notes:
                     report(f"Item {number} of {self.path.name}: {note}")
-                if tags is not None and (text or labelled or not self.table.origin):
+                if tags is not None and (text or tags or not self.table.origin):
                     examples.append(Example(text, tuple(tags)))
         return examples
 
