@@ -16,7 +16,7 @@ _SYNTHETIC_ENTITIES = 600
 
 def load(folder: Path, name: str) -> tuple[list[Record], dict[str, str]]:
     """A set's records, and the names that it has."""
-    if name in synthetic.DOMAINS:
+    if name in (*synthetic.DOMAINS, *synthetic.UNSEEN_DOMAINS):
         rows, names = synthetic.generate(name, _SYNTHETIC_ENTITIES)
         return [Record(**row) for row in rows], names  # type: ignore[arg-type]
     records = read_records(folder / name / "records.csv")

@@ -9,10 +9,12 @@ import csv
 import random
 import sys
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import accumulate, count
 from pathlib import Path
 
 SYLLABLES = [c + v + e for c in "bdfghklmnprstvz" for v in "aeiou" for e in ("", "n", "r", "l")]
+PACKS = "14", "28", "30", "56", "100"
 Entity = tuple[str, Callable[[], str]]
 
 
@@ -123,6 +125,85 @@ class World:
             ),
         )
 
+    @cached_property
+    def templates(self) -> list[str]:
+        """What each shop wraps its titles in. Some repeat the title's keywords."""
+
+        def stock(fewest: int, most: int) -> str:
+            return " ".join(self.invent() for _ in range(self.rng.randint(fewest, most)))
+
+        def template() -> str:
+            shop = f"{self.invent()}{self.pick('', '.com', '.net', '-' + self.invent())}"
+            return self.pick(
+                f"{{title}} | {shop}",
+                f"{{title}} - {shop}",
+                f"{shop} | {{title}}",
+                f"{stock(1, 1)} {{title}} {stock(1, 2)} at {shop}",
+                f"{{title}} - {stock(1, 1)} {{keywords}} {stock(1, 1)} on {shop}",
+                f"{{title}} - {stock(1, 1)} {{keywords}} {stock(1, 1)} on {shop}",
+                f"{{title}} {stock(2, 3)} in {stock(1, 1)}, {stock(1, 2)} | {stock(2, 5)} | {shop}",
+                f"{stock(1, 2)}: {{title}} ({stock(2, 2)})",
+                f"{{title}} {stock(2, 3)}",
+            )
+
+        return ["{title}", *(template() for _ in range(14))]
+
+    def offers(self) -> Entity:
+        """Many entities are sold by one shop only, so its words recur as a brand's would."""
+        noun = self.pick("Lamp", "Desk Lamp", "Lamp Shade", "Garden Light", "Torch")
+        traits = [self.filler() for _ in range(5)]
+        name = self.pick(
+            f"{self.maker()} {''.join(self.code())}",
+            f"{self.maker()} {self.line()} {'-'.join(self.code())}",
+            f"{self.maker()} {self.line()} {self.rng.randint(2, 900)}",
+            f"{self.words(2, 3)} {noun}",
+        )
+        popular = [1 / (rank + 1) for rank in range(len(self.templates))]
+        own, loyal = self.rng.choices(self.templates[::-1], popular)[0], self.pick("", "yes")
+
+        def write() -> str:
+            about = self.rng.sample(traits, self.rng.randint(0, 4))
+            title = [self.maybe(self.filler(), 0.25), name, *about, "" if noun in name else noun]
+            keywords = ",".join(f"{self.pick(*traits)} {noun}" for _ in range(3))
+            template = own if loyal else self.pick(*self.templates)
+            return template.format(title=" ".join(filter(None, title)), keywords=keywords)
+
+        return name, write
+
+    def wines(self) -> Entity:
+        grape = self.pick("Riesling", "Pinot Noir", "Syrah", "Chenin Blanc", "Merlot")
+        name = f"{self.pick('Domaine ', 'Weingut ', '', '')}{self.family()} {self.word()} {grape}"
+        region = self.town()
+        return (
+            name,
+            lambda: (
+                f"{self.maybe('6 x ', 0.15)}{name}{self.maybe(self.pick(' 75cl', ' 0.75 l'))}"
+                f"{self.maybe(', ' + region)}{self.maybe(f' - Free Delivery | {self.shop()}', 0.3)}"
+            ),
+        )
+
+    def tracks(self) -> Entity:
+        name = f"{self.given()} {self.family()} - {self.words(1, 3)}"
+        versions = "", "", " (Official Video)", " [HD]", " (Lyrics)", f" (Live in {self.town()})"
+        return (
+            name,
+            lambda: f"{name}{self.pick(*versions)}{self.maybe(f' | {self.shop()} TV', 0.2)}",
+        )
+
+    def medicines(self) -> Entity:
+        drug, dose = (
+            f"{self.line()}{self.pick('mab', 'pril', 'statin')}",
+            self.rng.randint(1, 40) * 5,
+        )
+        forms = "tablets", "tabs", "film-coated tablets", "TAB"
+        return (
+            f"{drug} {dose}mg",
+            lambda: (
+                f"{self.maybe(self.maker() + ' ', 0.2)}{drug} {dose}{self.pick('mg', ' mg')} "
+                f"{self.pick(*forms)}{self.maybe(f', pack of {self.pick(*PACKS)}')}"
+            ),
+        )
+
     def parts(self) -> Entity:
         """The name is seldom one run of words."""
         maker, code = self.maker(), self.pick("-", "").join(self.code())
@@ -155,7 +236,9 @@ class World:
         )
 
 
-DOMAINS = "people", "restaurants", "companies", "books", "listings", "parts", "unspaced"
+DOMAINS = "people", "restaurants", "companies", "books", "listings", "parts", "unspaced", "offers"
+# No weight is ever fitted on these, so that they show how a new domain fares.
+UNSEEN_DOMAINS = "wines", "tracks", "medicines"
 
 
 def generate(

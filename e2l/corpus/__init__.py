@@ -1,7 +1,7 @@
 """Tokenised records, their clusters, and the counts that every later stage reads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -72,6 +72,8 @@ class Corpus:
     entity: Ints
     """The number of each record's entity, or NO_ENTITY."""
     entity_count: int
+    identifying: Floats | None = field(default=None, init=False)
+    """If it was judged: for each cell, the chance that its term identifies the entity."""
 
     @classmethod
     def build(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from e2l.decisions import Kind, Statement, resolve
 from e2l.errors import InputError
 from e2l.files import headers
 from e2l.files.columns import Chosen, Columns, record_id_columns
@@ -19,12 +20,6 @@ from e2l.records import Record, as_text
 _YES = frozenset(["true", "1", "yes", "y", "x", "wahr", "vrai", "verdadero", "vero", "waar"])
 # A few names can fit another cluster better by chance. So many show that the ids have changed.
 _MOST_MISPLACED = 0.2
-
-
-@dataclass(frozen=True)
-class Statement:
-    records: tuple[str, ...]
-    value: str
 
 
 @dataclass(frozen=True)
@@ -60,17 +55,18 @@ class GivenNames:
                 "None of the confirmed names belongs to one of the records: the names have record "
                 f"ids like {min(missing)!r}. Check --id-column."
             )
+        found = resolve(clusters, self.by_record)
         said = defaultdict(set)
-        for each in self.by_record:
-            homes = Counter(filter(None, map(clusters.get, each.records)))
-            for home, _ in homes.most_common(1):
+        for key, each in found.names.items():
+            homes = Counter(clusters[r] for r in each.records if found.entity_of[r] == key)
+            if home := homes.most_common(1)[0][0]:
                 said[home].add(each.value)
         clashing = {key for key, own in said.items() if len(own) > 1}
         names = {key: min(own) for key, own in said.items() if key not in clashing}
         notes = [f"{len(missing):,} named records are not in the file."] if missing else []
         if clashing:
             notes.append(
-                f"The clusters {listed(sorted(map(str, clashing)))} hold records with different "
+                f"The clusters {listed(sorted(clashing))} hold records with different "
                 "confirmed names, so none is confirmed for them."
             )
         return Settled(names, notes)
@@ -185,4 +181,7 @@ def _statements(
     for key, group, cell in zip(keys, groups, names, strict=True):
         if key and (name := " ".join(as_text(cell).split())):
             together[group or f" {key}", name].append(key)
-    return [Statement(tuple(records), name) for (_, name), records in together.items()]
+    return [
+        Statement(Kind.CALLED, tuple(records), value=name, deliberate=True)
+        for (_, name), records in together.items()
+    ]

@@ -1,23 +1,27 @@
 """Composers turn each entity's relevant terms into a name."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy.special import expit
 
 from e2l.arrays import groups
 from e2l.arrays.groups import Floats, Ints
 from e2l.corpus import Corpus
-from e2l.naming import candidates, convention, from_fields, selection, spelling
+from e2l.naming import candidates, convention, distinct, from_fields, selection, spelling
+from e2l.naming.distinct import Favourites, NameOwners
 from e2l.naming.name import Name as Name
-from e2l.naming.selection import Favourites, NameOwners
+from e2l.naming.similar_words import similar_kinds
+from e2l.naming.sureness import Sureness
 from e2l.naming.values import Ranked
 from e2l.naming.weights import Weights, default_weights
 from e2l.naming.word_facts import WordFacts, gather
 from e2l.options import Options
 from e2l.results import Term
 from e2l.text.project_terms import ProjectTerms
+from e2l.text.words import fold
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Convention:
 
     weights: Weights
     style: spelling.Style | None = None
+    sureness: Sureness | None = None
     pattern: from_fields.Pattern | None = None
 
     @classmethod
@@ -36,9 +41,13 @@ class Convention:
     def learn(
         cls, facts: WordFacts, names: Mapping[int, str], project_terms: ProjectTerms
     ) -> "Convention":
+        defaults, corpus = cls.default(project_terms).weights, facts.corpus
+        similar = similar_kinds(project_terms.terms, corpus.totals)
+        weights, right = convention.learn(facts, names, defaults, similar)
         return cls(
-            convention.learn(facts, names, cls.default(project_terms).weights),
-            spelling.learn_style(facts.corpus, project_terms.vocabulary, names),
+            weights,
+            spelling.learn_style(corpus, project_terms.vocabulary, names),
+            Sureness.learn(corpus, right, weights.kind_count),
         )
 
 
@@ -83,44 +92,58 @@ def compose_from_runs(given: ComposerInput) -> Draft:
         selection.shortlist(facts, candidates.propose(facts, runs, weights, words))
         for runs in candidates.find_runs(facts, unnamed)
     ]
-    shortlist, style = groups.concatenate(lists), given.convention.style
+    shortlist, scope = groups.concatenate(lists), np.zeros(corpus.entity_count, dtype=np.int64)
     if given.cut_from:  # a part competes for a name only with the other parts of its cluster
-        cluster = np.zeros(given.corpus.entity_count, dtype=np.int64)
-        cluster[given.corpus.entity] = given.cut_from.entity
-        shortlist = replace(shortlist, hash=groups.pair(cluster[shortlist.entity], shortlist.hash))
+        scope[corpus.entity] = given.cut_from.entity
+    favourites = Favourites.of(facts, shortlist, given.twin_group, scope)
+    # Few records are easily misread, whatever the ranker makes of them.
+    leaning = 0.4 * np.log(np.clip(corpus.distinct_sizes, 1, 20) / 3)
+    if given.convention.sureness:
+        leaning += given.convention.sureness.log_odds(corpus)
+    style, alternatives = given.convention.style, given.options.alternatives
     return Draft(
-        Favourites.of(shortlist, given.twin_group),
-        partial(_write, made, shortlist, given.twin_group, style, given.options.alternatives),
+        favourites, partial(_write, made, shortlist, favourites, leaning, style, alternatives)
     )
 
 
 def _write(
     made: dict[int, Name],
     shortlist: selection.Shortlist,
-    twin_group: Ints,
+    favourites: Favourites,
+    leaning: Floats,
     style: spelling.Style | None,
     alternatives: int,
     corpus: Corpus,
     owners: NameOwners,
 ) -> dict[int, Name]:
-    chosen, chance = selection.choose(shortlist, twin_group, owners, alternatives)
+    """`leaning` is added to each entity's log odds of being right."""
+    chosen, odds = selection.choose(shortlist, owners.usual_score, alternatives)
     texts = spelling.write(corpus, chosen.leading, style)
     added = np.flatnonzero(chosen.trailing[:, 0] >= 0)
     for row, text in zip(added, spelling.write(corpus, chosen.trailing[added], style), strict=True):
         texts[row] = spelling.join(texts[row], text)
-    by_entity = groups.split(texts, chosen.entity, corpus.entity_count)
-    first = groups.rank(chosen.entity) == 0
-    return made | {
-        entity: Name(by_entity[entity][0], confidence, by_entity[entity][1:])
-        for entity, confidence in zip(
-            chosen.entity[first].tolist(), chance[first].tolist(), strict=True
-        )
-    }
+    count, first = corpus.entity_count, groups.rank(chosen.entity) == 0
+    more = distinct.additions(favourites, owners, count)
+    words = spelling.write(corpus, np.column_stack([more.token, more.token]), style)
+    endings, offered = (
+        groups.split(words, more.entity, count),
+        groups.split(texts, chosen.entity, count),
+    )
+    named = chosen.entity[first]
+    chances = expit(odds[first] + leaning[named]) / more.sharing[named]
+    found = dict(made)
+    for entity, chance in zip(named.tolist(), chances.tolist(), strict=True):
+        best, *others = offered[entity]
+        if endings[entity]:  # the shorter name is still on offer
+            longer = " ".join([best, *endings[entity]])
+            others = [text for text in (best, *others) if fold(text) != fold(longer)]
+            best, chance = longer, chance / 2
+        found[entity] = Name(best, chance, tuple(others[:alternatives]))
+    return found
 
 
 def _settled(names: dict[int, Name]) -> Draft:
-    nobody = np.zeros(0, dtype=np.int64)
-    return Draft(Favourites(nobody, np.zeros(0), nobody), lambda corpus, owners: names)
+    return Draft(Favourites.none(), lambda corpus, owners: names)
 
 
 def compose_top_k(given: ComposerInput) -> Draft:

@@ -19,7 +19,9 @@ _BATCH_WORDS = 16_000
 _VOTE = 15.0
 _LONE = 3.0
 _HEADS = 14
-_ADDITIONS = 5
+_ADDITIONS = 8
+# A head need not end the name, so how well it would counts for little in the shortlist of heads.
+_CLOSING_SHARE = 0.3
 _LONGEST_ADDITION = 3
 
 
@@ -106,7 +108,7 @@ def propose(
     as_head = inside + runs.features @ weights["head"].astype(np.float32)
     as_addition = inside + runs.features @ weights["addition"].astype(np.float32)
 
-    heads = groups.top(runs.entity, as_head + opening + closing + favour, _HEADS)
+    heads = groups.top(runs.entity, as_head + opening + _CLOSING_SHARE * closing + favour, _HEADS)
     # Most of the best run is no addition to it; offer the best pieces on either side instead.
     short = np.flatnonzero(runs.last - runs.first < _LONGEST_ADDITION)
     short = short[runs.signature[short] != 0]
@@ -126,11 +128,14 @@ def propose(
     corpus = facts.corpus
     left, right = (corpus.cell_of_token[runs.first[run]] for run in (leading, trailing))
     spread = corpus.entities_with_term
+    top, shared = runs.feature("top_relevance"), runs.feature("shared")
     arrangement = np.column_stack(
         [
             addition_first,
             facts.place[left] > facts.place[right],
+            np.maximum(top[head], top[addition]),
             spread[corpus.cells.term[left]] < spread[corpus.cells.term[right]],
+            np.minimum(shared[head], shared[addition]),
         ]
     ).astype(np.float32)
     combined = as_head[head] + as_addition[addition] + opening[leading] + closing[trailing]

@@ -13,7 +13,8 @@ import regex
 from scipy import sparse
 
 from e2l.arrays import groups
-from e2l.arrays.groups import Distinct, Floats, Ints
+from e2l.arrays.groups import Bools, Distinct, Floats, Ints
+from e2l.corpus import Corpus
 from e2l.naming import candidates
 from e2l.naming.candidates import Candidates
 from e2l.naming.runs import Runs
@@ -28,14 +29,17 @@ _FEWEST_NAMES = 3
 # With fewer names than this the prior is tighter still.
 _AMPLE_NAMES = 25
 _MOST_NAMES = 400
-_FEATURE_VARIANCE = 0.3
-_KIND_VARIANCE = 3.0
+_FEATURE_VARIANCE = 0.6
+_KIND_VARIANCE = 8.0
+_CONTEXT_VARIANCE = 15.0
+# How much of what is learnt about a kind of word passes to one that is used alike.
+_SHARING = 0.5
 # A name that the records' words match less than this comes from another source.
 _LEAST_MATCH = 0.6
 # Past this surprise a name's pull weakens, so that a careless one is outvoted.
 _TOLERANCE = 6.0
 # The right candidate must win by more over a very different one.
-_MARGIN = 5.0
+_MARGIN = 7.0
 # The shortlists depend on the weights, so they are drawn again after the first fit.
 _ROUNDS = 2
 
@@ -51,42 +55,50 @@ class Examples:
     match: Floats
 
 
-def learn(facts: WordFacts, names: Mapping[int, str], defaults: Weights) -> Weights:
+def learn(
+    facts: WordFacts, names: Mapping[int, str], defaults: Weights, similar: sparse.csr_array
+) -> tuple[Weights, dict[int, bool]]:
+    """The weights, and for each name that taught them whether they now give it."""
     names = dict(sorted(names.items())[:: len(names) // (_MOST_NAMES + 1) + 1])
     if len(names) < _FEWEST_NAMES:
-        return defaults
+        return defaults, {}
     batches = list(candidates.find_runs(facts, np.array(list(names))))
     variance = np.full(len(defaults.vector), _FEATURE_VARIANCE)
     for slot in KIND_SLOTS:
         variance[defaults.blocks[f"{slot}_kind"]] = _KIND_VARIANCE
+    variance[defaults.blocks["context_kind"]] = _CONTEXT_VARIANCE
     variance[defaults.blocks["arrangement"]] = _KIND_VARIANCE
     variance *= min(len(names) / _AMPLE_NAMES, 1)
-    weights = defaults
+    alike = sparse.eye_array(defaults.kind_count) + _SHARING * similar
+    plain = sparse.eye_array(len(defaults.vector) - len(KIND_SLOTS) * defaults.kind_count)
+    weights, sharing = (
+        defaults,
+        sparse.block_diag([plain, *[alike] * len(KIND_SLOTS)], format="csr"),
+    )
     for _ in range(_ROUNDS):
         found = [examples(facts, runs, names, weights) for runs in batches]
         if sum(len(groups.distinct(batch.entity)) for batch in found) < _FEWEST_NAMES:
-            return defaults
-        weights = replace(defaults, vector=fit(found, defaults.vector, variance))
-    return weights
+            return defaults, {}
+        weights = replace(defaults, vector=fit(found, defaults.vector, variance, sharing=sharing))
+    right = dict.fromkeys(names, False)
+    for batch in found:
+        best = groups.top(batch.entity, batch.makeup @ (batch.features @ weights.vector), 1)
+        right |= zip(batch.entity[best].tolist(), (batch.match[best] == 1).tolist(), strict=True)
+    return weights, right
 
 
 def examples(facts: WordFacts, runs: Runs, names: Mapping[int, str], weights: Weights) -> Examples:
     corpus = facts.corpus
-    pieces = {entity: _pieces(names[entity]) for entity in groups.distinct(runs.entity).tolist()}
+    own = {entity: names[entity] for entity in groups.distinct(runs.entity).tolist()}
     wanted_hash, wanted_letters = np.zeros((2, corpus.entity_count), dtype=np.int64)
-    wanted_cells, index = [], Vocabulary(corpus.terms.text.tolist()).index
-    for entity, parts in pieces.items():
-        wanted_hash[entity], wanted_letters[entity] = (
-            text_hash("".join(parts)),
-            len("".join(parts).encode()),
-        )
-        spelt = {"".join(parts[i : i + n]) for i in range(len(parts)) for n in range(1, 9)}
-        wanted_cells += [entity << 32 | index[term] for term in spelt & index.keys()]
+    for entity, name in own.items():
+        folded = "".join(_pieces(name))
+        wanted_hash[entity], wanted_letters[entity] = text_hash(folded), len(folded.encode())
 
     run, token = groups.expand(runs.first, runs.last + 1)
     cell = corpus.cell_of_token[token]
     letters = corpus.terms.letters[corpus.tokens.term[token]]
-    wanted = np.isin(corpus.cells.key, wanted_cells)[cell]
+    wanted = in_names(corpus, own)[cell]
     size = np.append(groups.total(run, letters, len(runs.entity)), 0)
     hits = np.append(groups.total(run, letters * wanted, len(runs.entity)), 0)
     hits[:-1] = np.minimum(hits[:-1], wanted_letters[runs.entity])
@@ -112,8 +124,22 @@ def examples(facts: WordFacts, runs: Runs, names: Mapping[int, str], weights: We
     return Examples(entity[keep], makeup[keep], features, match[keep])
 
 
+def in_names(corpus: Corpus, names: Mapping[int, str]) -> Bools:
+    """For each cell, whether its entity's name has its term, however that is spaced."""
+    keys, index = [], Vocabulary(corpus.terms.text.tolist()).index
+    for entity, name in names.items():
+        parts = _pieces(name)
+        spelt = {"".join(parts[i : i + n]) for i in range(len(parts)) for n in range(1, 9)}
+        keys += [entity << 32 | index[term] for term in spelt & index.keys()]
+    return np.isin(corpus.cells.key, keys)
+
+
 def fit(
-    batches: Sequence[Examples], prior: Floats, variance: Floats, importance: Sequence[float] = ()
+    batches: Sequence[Examples],
+    prior: Floats,
+    variance: Floats,
+    importance: Sequence[float] = (),
+    sharing: sparse.csr_array | None = None,
 ) -> Floats:
     """The weights under which the best-matching candidates are likeliest."""
     from scipy.optimize import minimize  # slow to import, and most runs confirm no names
@@ -125,17 +151,19 @@ def fit(
     )[1]
     features = sparse.vstack([batch.features for batch in batches], format="csr")
     makeup = sparse.block_diag([batch.makeup for batch in batches], format="csr")
+    sharing = sparse.eye_array(len(prior), format="csr") if sharing is None else sharing
+    start, features = features @ prior, features @ sharing
     used = np.flatnonzero(np.bincount(features.indices, minlength=len(prior)))
     features, spread = features[:, used], np.sqrt(variance[used])
     match = np.concatenate([batch.match for batch in batches])
     shortfall = groups.maximum(entity, match, int(entity.max()) + 1)[entity] - match
     right = shortfall == 0
     weight = np.repeat(importance or np.ones(len(sizes)), sizes)
-    weight = weight * (match + shortfall) ** 2
+    weight = weight * (match + shortfall) ** 8  # a name that no candidate matches teaches little
     first = np.flatnonzero(groups.rank(entity) == 0)
 
     def loss(step: Floats) -> tuple[float, Floats]:
-        score = makeup @ (features @ (prior[used] + spread * step)) + _MARGIN * shortfall
+        score = makeup @ (start + features @ (spread * step)) + _MARGIN * shortfall
         chance = groups.softmax(entity, score) + 1e-300
         chance_right = np.add.reduceat(chance * right, first)
         surprise = 1 - np.log(chance_right) / _TOLERANCE
@@ -146,9 +174,7 @@ def fit(
     result = minimize(
         loss, np.zeros(len(used)), jac=True, method="L-BFGS-B", options={"ftol": 1e-5}
     )
-    fitted = prior.copy()
-    fitted[used] += spread * result.x
-    return fitted
+    return prior + sharing[:, used] @ (spread * result.x)
 
 
 def _pieces(name: str) -> list[str]:

@@ -11,10 +11,11 @@ from e2l import registry
 from e2l.arrays import groups
 from e2l.arrays.groups import Ints
 from e2l.corpus import NO_ENTITY
-from e2l.explain import evidence, feedback, relevance
+from e2l.explain import evidence, feedback, identifying, relevance
+from e2l.explain.term_facts import TermFacts
 from e2l.naming import ComposerInput, values
+from e2l.naming.distinct import NameOwners
 from e2l.naming.name import Name
-from e2l.naming.selection import NameOwners
 from e2l.records import Record
 from e2l.results import Part
 
@@ -39,6 +40,8 @@ def name_parts(
     votes = values.count_votes(records, cut.entity)
     fields = values.rank(votes, values.tally([]), len(records))
     cut = cut.within(totals)
+    rivals = identifying.in_other_parts(cut, whole)
+    cut.identifying = identifying.chances(TermFacts.of(cut, whole), rivals)
     # A second classifier is needed for the new classes, so it is always the fast one.
     summed = evidence.gather(cut, records, options).of_cell
 

@@ -212,6 +212,11 @@ def _features(
     bulk = np.append(0, np.cumsum(facts.bulk[words.term]))
     length = bulk[best.end + 1] - bulk[best.start]
     goes_left, goes_right = _goes_on(words, found, same)
+    relevance = facts.relevance[words.cell]
+    summed = np.append(0, np.cumsum(relevance))
+    inside = summed[best.end + 1] - summed[best.start]
+    cells = facts.corpus.cells
+    everything = groups.total(cells.entity, facts.relevance, facts.corpus.entity_count)[entity]
     shortness = np.clip((11 - length) / 5, 0, 1)
     return {
         "run": np.ones(len(same)),
@@ -235,12 +240,17 @@ def _features(
         "punctuation": share(words.punctuation[end] - words.punctuation[start]),
         "repeats": best.repeats,
         "shared": np.log(best.spread) / np.log(facts.corpus.project_entities + 1),
+        "relevance_share": np.minimum(inside / np.maximum(everything, 1), 1),
+        "mean_relevance": inside / (best.end - best.start + 1),
+        "relevant_before": share(np.where(before <= Gap.SPACE, np.roll(relevance, 1)[start], 0)),
+        "relevant_after": share(np.where(after <= Gap.SPACE, np.roll(relevance, -1)[end], 0)),
         "top_relevance": best.top_relevance,
         "top_recurrence": best.top_recurrence,
         "least_recurrence": best.least_recurrence,
         "boilerplate": best.boilerplate,
         "whole_if_agreed": whole * support * (facts.agreement - 0.5) * 4,
         "short_and_repeated": np.where(same.count > 1, whole * support * shortness, 0),
+        "whole_and_unanimous": np.where((same.count > 1) & (support == 1), whole**4, 0) * shortness,
         "seen_once": np.where(same.count == 1, np.maximum(2 * trust - 1, 0), 0),
         "apart_alone": stands_apart * (1 - trust),
         "opens_alone": opens_record * (1 - trust),

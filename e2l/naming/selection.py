@@ -1,10 +1,9 @@
 """From scored candidates to each entity's name and its alternatives."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from e2l.arrays import groups
 from e2l.arrays.groups import Distinct, Floats, Ints
@@ -15,12 +14,13 @@ _SHORTLIST = 8
 _FRAGMENT_PENALTY = 30.0
 _STUTTER_PENALTY = 2.0
 _RARE_ORDER_PENALTY = 3.0
-_TAKEN_PENALTY = 1.5
 _RAGGED_PENALTY = 14.0
 # The ranker is surer of itself than its record on new domains allows.
 _TEMPERATURE = 1.2
 # The best of poor candidates is doubtful too: this much score is worth one unit of log odds.
 _SCORE_PER_LOG_ODDS = 4.0
+# A name that fits many entities is seldom the whole name of any.
+_VAGUENESS = 0.5
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class Shortlist:
     score: Floats
     appeal: Floats
     """Its score as an alternative, which must read well; -inf if it would be of no use."""
+    fits: Floats
+    """At most this many entities have all its words."""
 
     def __getitem__(self, index: Ints) -> "Shortlist":
         return Shortlist(**{name: column[index] for name, column in vars(self).items()})
@@ -69,6 +71,7 @@ def shortlist(facts: WordFacts, found: Candidates) -> Shortlist:
     unfit |= runs.feature("boilerplate") > 0.7
     useful = ~fragment & ((relevance > 0.5) | (relevance > 0.2) & apart[found.head] & ~added)
     useful &= ~unfit[found.head] & ~(unfit[found.addition] & added)
+    own = runs.feature("own")
     edges = np.column_stack([runs.first, runs.last])
     everything = Shortlist(
         found.entity,
@@ -78,6 +81,7 @@ def shortlist(facts: WordFacts, found: Candidates) -> Shortlist:
         runs.signature[found.head] | np.where(added, runs.signature[found.addition], 0),
         score,
         np.where(useful, score - _RAGGED_PENALTY * _raggedness(facts, found), -np.inf),
+        1 / np.maximum(own[found.head], np.where(added, own[found.addition], 0)),
     )
     best = [groups.top(found.entity, by, _SHORTLIST) for by in (score, everything.appeal)]
     kept = groups.distinct(np.concatenate(best))
@@ -117,57 +121,17 @@ def _raggedness(facts: WordFacts, found: Candidates) -> Floats:
     return raggedness
 
 
-@dataclass(frozen=True)
-class Favourites:
-    """Each entity's favourite name. A `twin_group` is shared by entities that may be one."""
-
-    hash: Ints
-    score: Floats
-    twin_group: Ints
-
-    @classmethod
-    def of(cls, names: Shortlist, twin_group: Ints) -> "Favourites":
-        favourite = np.flatnonzero(groups.rank(names.entity) == 0)
-        return cls(
-            names.hash[favourite], names.score[favourite], twin_group[names.entity[favourite]]
-        )
-
-
-@dataclass(frozen=True)
-class NameOwners:
-    """A name belongs to the twin_group that is surest of it. The others look for another."""
-
-    hash: Ints
-    twin_group: Ints
-    usual_score: float
-
-    @classmethod
-    def of(cls, favourites: Sequence[Favourites]) -> "NameOwners":
-        everyone = groups.concatenate(favourites)
-        names = Distinct.of(*groups.unpair(everyone.hash))
-        owner = groups.best(names.number, everyone.score, len(names))
-        usual = float(np.median(everyone.score)) if len(names) else 0.0
-        return cls(everyone.hash[owner], everyone.twin_group[owner], usual)
-
-
-def choose(
-    names: Shortlist, twin_group: Ints, owners: NameOwners, count: int
-) -> tuple[Shortlist, Floats]:
-    """Each entity's name and up to `count` alternatives, best first, with their probabilities."""
+def choose(names: Shortlist, usual_score: float, count: int) -> tuple[Shortlist, Floats]:
+    """Each entity's name and up to `count` alternatives, best first, with their log odds."""
     chance = groups.softmax(names.entity, names.score / _TEMPERATURE)
-    standing = (names.score - owners.usual_score) / _SCORE_PER_LOG_ODDS
-    chance = expit(logit(chance.clip(1e-6, 0.999)) + standing.clip(-3, 3))
-    owned = groups.find(owners.hash, names.hash)
-    taken = (owned >= 0) & (owners.twin_group[owned] != twin_group[names.entity])
-    score = names.score - _TAKEN_PENALTY * taken
-    merit = names.appeal.copy()
-    winners = groups.best(names.entity, score, len(twin_group))
-    merit[winners[winners >= 0]] = np.inf
+    standing = (names.score - usual_score) / _SCORE_PER_LOG_ODDS
+    odds = logit(chance.clip(1e-6, 0.999)) + standing.clip(-3, 3) - _VAGUENESS * np.log(names.fits)
+    merit = np.where(groups.rank(names.entity) == 0, np.inf, names.appeal)
     order = groups.descending(names.entity, merit)
     order = order[merit[order] > -np.inf]
-    names, chance = names[order], chance[order]
+    names, odds = names[order], odds[order]
 
     # The same words in another order, or with a stop word more, are no alternative.
     kept = np.sort(_word_sets(names.entity, names.signature).example)
     kept = kept[groups.rank(names.entity[kept]) <= count]
-    return names[kept], chance[kept]
+    return names[kept], odds[kept]

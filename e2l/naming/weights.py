@@ -19,7 +19,7 @@ RUN_SLOTS = ("head", "addition")
 # A project can also learn a weight for each kind of word: in those slots, and as the context that
 # decides whether a name stops at its most relevant word.
 KIND_SLOTS = (*WORD_SLOTS, "context")
-ARRANGEMENT = ("addition_first", "against_records", "rare_before_common")
+ARRANGEMENT = ("addition_first", "against_records", "most_relevant", "rare_before_common", "shared")
 
 
 @dataclass(frozen=True)

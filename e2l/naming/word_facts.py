@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from e2l.arrays import groups
-from e2l.arrays.groups import Floats, Ints
-from e2l.arrays.tallies import Tally
+from e2l.arrays.groups import Floats
 from e2l.corpus import Corpus
-from e2l.naming import term_usage
-from e2l.naming.term_usage import Usage, per_cell
+from e2l.explain import term_usage
+from e2l.explain.term_facts import TermFacts, above_mean_elsewhere
+from e2l.explain.term_usage import per_cell
 from e2l.naming.weights import table
-from e2l.text.words import Gap
 
 
 @dataclass(frozen=True)
@@ -50,99 +49,40 @@ def gather(
 
     If its entities are parts of clusters, `cut_from` has the same records in those clusters.
     """
-    cells, tokens, terms, term = corpus.cells, corpus.tokens, corpus.terms, corpus.cells.term
-    usage, totals = Usage.of(corpus), corpus.term_totals("usage")
-    trust, entities = usage.trust[cells.entity], corpus.entity_count
-    counted = usage  # what the totals hold of each cell's own cluster
-    if cut_from:
-        cell_in_whole = np.zeros(len(cells), dtype=np.int64)
-        cell_in_whole[cells.of_entry] = cut_from.cells.of_entry
-        counted = Usage.of(cut_from).at(cell_in_whole)
-
-    def usually(own: Floats, name: str) -> Floats:
-        return _above_mean_elsewhere(own, counted.support, totals, (name, "support"), term)
-
-    relevance = term_usage.relative(corpus, relevance)
-    support = cells.support / groups.maximum(cells.entity, cells.support, entities)[cells.entity]
-    spread = term_usage.spread_elsewhere(corpus, counted)
-    own = 1 / (1 + spread)
-    # A brand is in all records of the entities that have it; a shop's slogan is in a few of each.
-    recurrence = _above_mean_elsewhere(
-        counted.recurs, counted.evidence, totals, ("recurs", "evidence"), term
+    facts, term = TermFacts.of(corpus, cut_from), corpus.cells.term
+    words, relevance = facts.features(), term_usage.relative(corpus, relevance)
+    shape_keys, shape = np.unique(corpus.terms.shape, return_inverse=True)
+    shape_recurrence = above_mean_elsewhere(
+        facts.counted.recurs,
+        facts.counted.evidence * words["own"],
+        corpus.totals["shapes"].at(shape_keys),
+        ("recurs", "evidence"),
+        shape[term],
     )
-    shape_keys, shape = np.unique(terms.shape, return_inverse=True)
-    shapes, shape = corpus.totals["shapes"].at(shape_keys), shape[term]
-    shape_recurrence = _above_mean_elsewhere(
-        counted.recurs, counted.evidence * own, shapes, ("recurs", "evidence"), shape
-    )
-    agreement = (totals.overall["recurs"] + 1) / (totals.overall["evidence"] + 2)
-    length = groups.total(cells.entity, cells.support, entities)[cells.entity]
     boilerplate = corpus.term_totals("idle")["entities"] / (corpus.entities_with_term + 2)
-    # The 5 of "Pulse 5" follows a word in every record, and is a version rather than a number.
-    steady = np.square(support**2) * trust * per_cell(corpus, tokens.gap <= Gap.SPACE)
-    version = (terms.is_number & terms.is_short)[term] * steady
-    words = {
+    present, support = term_usage.relevant(corpus, relevance), facts.counted.support
+    elsewhere = (corpus.term_totals("idle")["relevance"][term] - present * support).clip(0)
+    usually_relevant = np.minimum((elsewhere + 0.3) / (facts.spread + 1), 1) - 0.3
+    words |= {
+        "usually_relevant": usually_relevant,
         "word": np.ones(len(term)),
-        "trust": trust,
-        "support": support * trust,
-        "support_squared": support**2 * trust,
-        "relevance": relevance * trust,
-        "relevance_alone": relevance * (1 - trust),
-        "recurrence": recurrence * trust,
-        "recurrence_alone": recurrence * (1 - trust),
-        "commonness": np.log1p(spread) / np.log(corpus.project_entities + 1),
-        "own": own,
-        "shape_recurrence": shape_recurrence * own,
-        "project_agreement": np.full(len(term), agreement - 0.5),
-        "brevity": 2 / (1 + length),
-        "early": usage.early,
-        "usually_early": usually(counted.early, "early"),
-        "usually_opens": usually(counted.opens, "opens"),
-        "usually_closes": usually(counted.closes, "closes"),
+        "relevance": relevance * facts.trust,
+        "relevance_alone": relevance * (1 - facts.trust),
+        "relevance_root": np.sqrt(relevance),
+        "relevance_where_present": present,
+        "irrelevant": np.where(corpus.is_stop[term], 0.0, relevance == 0),
+        "shape_recurrence": shape_recurrence * words["own"],
         "boilerplate": boilerplate[term],
-        "stop_word": terms.is_stop[term],
-        "number": terms.is_number[term] - version,
-        "code": terms.is_code[term],
-        "quantity": terms.is_quantity[term],
-        "initial": terms.is_initial[term],
-        "serial_number": terms.is_serial_number[term],
-        "version": version,
     }
     return WordFacts(
         corpus,
         *table(words),
-        1 - terms.is_unspaced / 2,
-        *_bonds(corpus),
-        per_cell(corpus, groups.rank(tokens.record)),
-        usage.trust,
-        agreement,
+        1 - corpus.terms.is_unspaced / 2,
+        *facts.bonds,
+        per_cell(corpus, groups.rank(corpus.tokens.record)),
+        facts.usage.trust,
+        facts.agreement,
         relevance,
-        recurrence,
+        facts.recurrence,
         votes,
     )
-
-
-def _above_mean_elsewhere(
-    own: Floats, weight: Floats, totals: Tally, names: tuple[str, str], group: Ints
-) -> Floats:
-    """How far a group's mean in the other entities is above the mean of all.
-
-    `names` are the totals' sums of `own * weight` and of `weight`.
-    """
-    weighted, weights = names
-    mean = totals.overall[weighted] / max(totals.overall[weights], 1e-9)
-    others = (totals[weighted] - mean * totals[weights])[group] - (own - mean) * weight
-    return others / (totals[weights][group] - weight + 1)
-
-
-def _bonds(corpus: Corpus) -> tuple[Floats, Floats]:
-    tokens, (second, pairs, keys) = corpus.tokens, term_usage.word_pairs(corpus)
-    spread, entities = (
-        corpus.totals["pairs"].at(keys)["entities"][pairs.number],
-        corpus.entities_with_term,
-    )
-    rarer = np.minimum(entities[tokens.term[second - 1]], entities[tokens.term[second]])
-    bond, pair_spread = np.zeros(len(tokens)), np.full(len(tokens), np.inf)
-    bond[second] = np.where(tokens.gap[second] <= Gap.SPACE, (spread - 1) / rarer, 0)
-    pair_spread[second] = spread
-    return bond, pair_spread

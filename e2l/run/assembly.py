@@ -11,8 +11,8 @@ from e2l.arrays.tallies import Tallies
 from e2l.checks import placement
 from e2l.corpus import NO_ENTITY, Bags
 from e2l.corpus.index import Index
+from e2l.naming.distinct import NameOwners
 from e2l.naming.name import Name
-from e2l.naming.selection import NameOwners
 from e2l.options import Options
 from e2l.results import Entity, Labelling, Member, Part, Reason, many
 from e2l.run.outcome import Outcome

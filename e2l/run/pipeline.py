@@ -14,9 +14,10 @@ from e2l.arrays.tallies import Tallies
 from e2l.checks.checker import Memory
 from e2l.corpus import Corpus
 from e2l.corpus.index import Index
-from e2l.naming import Convention, confirmed, misplaced, term_usage, values
+from e2l.explain import term_usage
+from e2l.naming import Convention, confirmed, misplaced, values
+from e2l.naming.distinct import NameOwners
 from e2l.naming.from_fields import learn_pattern
-from e2l.naming.selection import NameOwners
 from e2l.options import Options
 from e2l.records import Record, Role
 from e2l.results import Labelling
@@ -122,7 +123,7 @@ def start(
         corpora: list[Promise[Corpus]], tally: Callable[[Corpus], Tallies]
     ) -> tuple[list[Promise[Explained]], Promise[Tallies]]:
         totals = on.gathered(on.each(corpora).map(tally)).once(tallies.pool)
-        inputs = shard.each(corpora).shared(totals).shared(plan).given(options)
+        inputs = shard.each(corpora).shared(totals).shared(index).shared(plan).given(options)
         progress = steps.quiet if options.can_shard else request.progress
         return inputs.given(progress).map(steps.explain), totals
 

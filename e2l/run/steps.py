@@ -9,10 +9,11 @@ from e2l import registry
 from e2l.arrays.groups import Floats
 from e2l.arrays.tallies import Tallies
 from e2l.corpus import Corpus
-from e2l.corpus.index import Counts
-from e2l.explain import evidence, feedback
+from e2l.corpus.index import Counts, Index
+from e2l.explain import evidence, feedback, identifying, term_usage
 from e2l.explain.evidence import Evidence
-from e2l.naming import ComposerInput, Convention, Draft, confirmed, merged, term_usage, values
+from e2l.explain.term_facts import TermFacts
+from e2l.naming import ComposerInput, Convention, Draft, confirmed, merged, values
 from e2l.naming.from_fields import Pattern
 from e2l.naming.values import Ranked
 from e2l.options import Options
@@ -79,9 +80,18 @@ def name_fields(shard: Shard, corpus: Corpus) -> Corpus:
 
 
 def explain(
-    shard: Shard, alone: Corpus, totals: Tallies, plan: Plan, options: Options, progress: Progress
+    shard: Shard,
+    alone: Corpus,
+    totals: Tallies,
+    index: Index,
+    plan: Plan,
+    options: Options,
+    progress: Progress,
 ) -> Explained:
     corpus = alone.within(totals)
+    if "usage" in totals:  # so the texts hold names; beside name fields, every field is evidence
+        rivals = identifying.in_rivals(corpus, index, shard.entities.start)
+        corpus.identifying = identifying.chances(TermFacts.of(corpus), rivals)
     found = evidence.gather(corpus, shard.records, options.fast)
     of_words = found.of_cell
     if not options.can_shard:

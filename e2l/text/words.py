@@ -26,9 +26,10 @@ _GLUE = _GLUE.replace("UNSEEN", _UNSEEN)
 _EMOJI = r"(?=\p{Emoji_Presentation}|\p{Extended_Pictographic}\uFE0F)\X"
 
 WORD = regex.compile(
-    rf"""( [A-Za-z0-9]++(?=\ )    # most words, in half the time
-         | {_PART} (?:{_GLUE}{_PART})*+ (?:\++(?!\w) | (?<=\b\p{{L}})\#(?!\w))?
-         | {_KATAKANA}+ | {_UNSPACED}\p{{M}}* | {_EMOJI} | (?<!\S)&(?!\S) )""",
+    rf"""(?| ([A-Za-z0-9]++)(?=\ )                          # most words, in half the time
+           | ([A-Za-z0-9][A-Za-z0-9.\-]{{2,40}}+)(?=/(?i:\1)(?!\w))   # X200/X200 is one code, twice
+           | ( {_PART} (?:{_GLUE}{_PART})*+ (?:\++(?!\w) | (?<=\b\p{{L}})\#(?!\w))?
+         | {_KATAKANA}+ | {_UNSPACED}\p{{M}}* | {_EMOJI} | (?<!\S)&(?!\S) ) )""",
     regex.VERBOSE | regex.V1,
 )
 

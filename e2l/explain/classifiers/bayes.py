@@ -25,6 +25,8 @@ _IMAGINED_RATE = 0.01
 # evidence of an average member gets one half, and an average member 0.99.
 _EVEN_SHARE = 0.4
 _SLOPE = 8.0
+# Where a term's chance of identifying the entity is known, it has taken the counts into account.
+_COUNTS_POWER = 0.1
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Bayes(PlainArrays):
         outside = (elsewhere + _IMAGINED_OTHERS * _IMAGINED_RATE) / (others + _IMAGINED_OTHERS)
         inside = (cells.count + outside) / (size + 1)
         weights = np.maximum(logit(inside) - logit(outside), 0) * cells.support
+        if corpus.identifying is not None:
+            weights = weights**_COUNTS_POWER * corpus.identifying
         strongest = groups.maximum(cells.entity, weights, corpus.entity_count)[cells.entity]
         weights = np.where(votes > 0, strongest, np.where(votes < 0, 0, weights))
         average = groups.total(cells.entity, weights * cells.support, corpus.entity_count)

@@ -1,8 +1,10 @@
 import numpy as np
 
 import e2l
-from benchmarks.fit_names import project
+from benchmarks.fit_names import Project
 from e2l import naming
+from e2l.explain import identifying
+from e2l.explain.term_facts import TermFacts
 from e2l.naming.weights import ARRANGEMENT, RUN_SLOTS, WORD_SLOTS, default_weights
 
 
@@ -17,7 +19,12 @@ def test_the_order_of_the_keys_changes_no_name(example, monkeypatch):
 
 
 def test_every_feature_meets_the_weight_of_its_name(example):
-    facts, (runs,), _, _ = project([r for r in example if r.entity_id], {"101": "Aero"}, 1)
+    project = Project.of([r for r in example if r.entity_id], {"101": "Aero"}, 1)
+    facts, (runs,) = project.material(project.explained(identifying.shipped()))
+    assert (
+        identifying.features(TermFacts.of(project.corpus), project.rivals).keys()
+        == identifying.shipped()["weights"].keys()
+    )
     columns = dict.fromkeys(WORD_SLOTS, facts.word_features) | {"arrangement": ARRANGEMENT}
     columns |= dict.fromkeys(RUN_SLOTS, runs.feature_names)
     weights = naming.Weights.of(default_weights(), kinds=0)

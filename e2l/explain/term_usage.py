@@ -1,4 +1,4 @@
-"""How terms behave across a whole project: the sums that naming takes from every shard."""
+"""How terms behave across a whole project: the sums that are taken from every shard."""
 
 from dataclasses import dataclass
 
@@ -27,6 +27,12 @@ class Usage:
     opens: Floats
     """The share of the term's tokens after punctuation; `closes`, before it."""
     closes: Floats
+    after_mark: Floats
+    """The share after a punctuation mark, and so not at a record's start."""
+    late: Floats
+    """As `early`, from the record's end."""
+    after_stop: Floats
+    """The share after a stop word, as a colour is in `in white`."""
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Usage":
@@ -41,11 +47,14 @@ class Usage:
             per_cell(corpus, 1 / (1 + groups.rank(tokens.record) / 2)),
             per_cell(corpus, opens),
             per_cell(corpus, np.roll(opens, -1)),
+            per_cell(corpus, tokens.gap == Gap.PUNCTUATION),
+            per_cell(corpus, 1 / (1 + groups.rank(-tokens.record[::-1])[::-1] / 2)),
+            per_cell(corpus, np.roll(corpus.is_stop[tokens.term], 1) & ~opens),
         )
 
     def at(self, cell: Ints) -> "Usage":
-        by_cell = self.support, self.evidence, self.recurs, self.early, self.opens, self.closes
-        return Usage(self.trust, *(column[cell] for column in by_cell))
+        trust, *by_cell = vars(self).values()
+        return Usage(trust, *(column[cell] for column in by_cell))
 
 
 def tally(corpus: Corpus) -> Tallies:
@@ -58,6 +67,9 @@ def tally(corpus: Corpus) -> Tallies:
         "early": usage.early * cells.support,
         "opens": usage.opens * cells.support,
         "closes": usage.closes * cells.support,
+        "after_mark": usage.after_mark * cells.support,
+        "late": usage.late * cells.support,
+        "after_stop": usage.after_stop * cells.support,
     }
     by_term = {name: _per_term(corpus, values) for name, values in by_cell.items()}
     second, pairs, keys = word_pairs(corpus)
@@ -85,7 +97,13 @@ def tally_explained(corpus: Corpus, relevance: Floats) -> Tallies:
         for name, values in (("evidence", weight), ("recurs", usage.recurs * weight))
     }
     return {
-        "idle": Tally(corpus.terms.number, {"entities": _per_term(corpus, idle)}),
+        "idle": Tally(
+            corpus.terms.number,
+            {
+                "entities": _per_term(corpus, idle),
+                "relevance": _per_term(corpus, relevant(corpus, relevance) * usage.support),
+            },
+        ),
         "shapes": Tally(shapes, by_shape),
     }
 
@@ -100,9 +118,14 @@ def relative(corpus: Corpus, relevance: Floats) -> Floats:
     return relevance / groups.maximum(entity, relevance, corpus.entity_count, 1e-9)[entity]
 
 
+def relevant(corpus: Corpus, relevance: Floats) -> Floats:
+    """From 0 to 1, how relevant each cell's term is in the records that have it."""
+    return np.minimum(relative(corpus, relevance) / relative(corpus, corpus.cells.support), 1)
+
+
 def spread_elsewhere(corpus: Corpus, usage: Usage) -> Floats:
     """For each cell, its term's support summed over the other entities."""
-    return corpus.term_totals("usage")["support"][corpus.cells.term] - usage.support
+    return (corpus.term_totals("usage")["support"][corpus.cells.term] - usage.support).clip(0)
 
 
 def word_pairs(corpus: Corpus) -> tuple[Ints, Distinct, Ints]:
