@@ -15,10 +15,11 @@ from e2l.text.words import Gap
 _MOST_SPARE = 6
 _MOST_ADDED = 2
 _LEAST_SUPPORT = 0.7
+_LEAST_CODE_SUPPORT = 0.5
 # Less relevant words, such as a department's, would part clusters that may well be one entity.
 _LEAST_RELEVANCE = 0.15
-# The entity that is surest of a name keeps it, unless it has a word that it is as sure of.
-_OWNER_RELEVANCE = 0.5
+# The entity that is surest of a name keeps it, and so do its twins, but for a word this relevant.
+_OWNER_RELEVANCE = 0.3
 _MODULUS = 2**31 - 1
 
 
@@ -76,21 +77,25 @@ def _spare(facts: WordFacts, names: Shortlist) -> Bools:
     in_name = np.zeros(len(cells) + 1, dtype=bool)
     in_name[corpus.cell_of_token[groups.expand(edges[:, 0], edges[:, 1] + 1)[1]]] = True
     # Two namesakes do have one name: their streets, beyond a comma, are no part of it.
-    phrase = np.cumsum(corpus.tokens.gap >= Gap.PUNCTUATION)
+    phrase = np.cumsum(corpus.tokens.gap >= Gap.PUNCTUATION, dtype=np.int64)
     has_name = groups.total(phrase, in_name[corpus.cell_of_token], len(phrase) + 1) > 0
     is_near = (per_cell(corpus, has_name[phrase]) >= 0.5) | terms.is_code[cells.term]
     has_digits = (terms.is_code | terms.is_number | terms.is_quantity)[cells.term]
     spare = is_near & (has_digits | (facts.relevance >= _LEAST_RELEVANCE)) & ~in_name[:-1]
-    spare &= (cells.support >= _LEAST_SUPPORT) & np.isin(cells.entity, names.entity)
+    spare &= (cells.support >= np.where(has_digits, _LEAST_CODE_SUPPORT, _LEAST_SUPPORT)) & np.isin(
+        cells.entity, names.entity
+    )
     return spare & ~(terms.is_stop | terms.is_unspaced)[cells.term]
 
 
 @dataclass(frozen=True)
 class NameOwners:
-    """The names that entities of several twin groups want, sorted by their digests."""
+    """The names that several entities want, sorted by their digests."""
 
     name: Ints
     wanted_by: Ints
+    rivals: Ints
+    """How many twin groups those entities make."""
     twin_group: Ints
     """The one that is surest of the name."""
     spare_key: Ints
@@ -103,13 +108,14 @@ class NameOwners:
     def of(cls, shards: Sequence[Favourites]) -> "NameOwners":
         everyone = groups.concatenate(shards)
         names = Distinct.of(everyone.name)
-        once = Distinct.of(names.number, everyone.twin_group).example
-        wanted_by = np.bincount(names.number[once], minlength=len(names))
+        once, wanted_by = Distinct.of(names.number, everyone.twin_group).example, names.count
+        rivals = np.bincount(names.number[once], minlength=len(names))
         owner = groups.best(names.number, np.round(everyone.score, 3), len(names))[wanted_by > 1]
         spare = everyone.spare_key[groups.find(everyone.name[owner], everyone.spare_key >> 32) >= 0]
         return cls(
             everyone.name[owner],
             wanted_by[wanted_by > 1],
+            rivals[wanted_by > 1],
             everyone.twin_group[owner],
             *np.unique(spare, return_counts=True),
             float(np.median(everyone.score)) if len(names) else 0.0,
@@ -122,21 +128,21 @@ class Additions:
     """Sorted, with the token to add to its name."""
     token: Ints
     sharing: Floats
-    """For every entity, about how many have its name even so."""
+    """For every entity, about how many have its name even so. Twins count as one."""
 
 
 def additions(own: Favourites, owners: NameOwners, entity_count: int) -> Additions:
     """The spare words that the fewest others who want the name have, until none has them all."""
     place, wanted_by = groups.find(owners.name, own.name), np.ones(entity_count)
     wanted_by[own.entity] = groups.take(owners.wanted_by, place, 1)
+    rivals = np.ones(entity_count)
+    rivals[own.entity] = groups.take(owners.rivals, place, 1)
     is_owner = np.zeros(entity_count, dtype=bool)
     is_owner[own.entity] = groups.take(owners.twin_group, place, -1) == own.twin_group
     entity = own.spare_of
     having = groups.take(owners.spare_count, groups.find(owners.spare_key, own.spare_key), np.inf)
     usable: Bools = having < wanted_by[entity]
-    usable &= (
-        ~is_owner[entity] | (wanted_by[entity] > 2) | (own.spare_relevance >= _OWNER_RELEVANCE)
-    )
+    usable &= ~is_owner[entity] | (rivals[entity] > 2) | (own.spare_relevance >= _OWNER_RELEVANCE)
     sharing, added = wanted_by.copy(), []
     for _ in range(_MOST_ADDED):
         left = np.flatnonzero(usable & (sharing[entity] > 1.3))
@@ -146,4 +152,4 @@ def additions(own: Favourites, owners: NameOwners, entity_count: int) -> Additio
         usable[best] = False
         added.append(best)
     chosen = np.sort(np.concatenate(added))
-    return Additions(entity[chosen], own.spare_token[chosen], sharing)
+    return Additions(entity[chosen], own.spare_token[chosen], np.minimum(sharing, rivals))
