@@ -16,7 +16,7 @@ from ml_backend.storage.background import BackgroundRunner
 from ml_backend.storage.database import DamageError
 from ml_backend.storage.signature import Signature
 from ml_backend.storage.store import Store
-from ml_backend.studio.api import Json, Studio
+from ml_backend.studio.api import TASK_KEYS, Json, Studio
 from ml_backend.studio.params import parse_params, stored_params
 from ml_backend.studio.project_key import ProjectKey
 from ml_backend.studio.transport import StudioError
@@ -78,6 +78,12 @@ class Sync:
         """With the next pull, compare every task, whatever its stamp says."""
         self._comparison_wanted = True
 
+    @property
+    def _keys(self) -> str:
+        """Only a task's predictions show that an annotator deleted every suggested span."""
+        is_tagging = self._store.state().layout.job == "tagging"
+        return f"{TASK_KEYS},predictions" if is_tagging else TASK_KEYS
+
     def _anticipate(self, submit: Submit) -> bool:
         """Count the annotation until its pull, which takes a second if Label Studio is busy.
 
@@ -125,10 +131,10 @@ class Sync:
         if not (cursor := self._store.state().cursor):
             return False
         if None in cued or len(cued) == _NEWEST:
-            tasks = self._studio.newest_tasks(self._key.id, cursor, _NEWEST)
+            tasks = self._studio.newest_tasks(self._key.id, cursor, _NEWEST, self._keys)
         else:
             task_ids = [*filter(None, set(cued))]
-            tasks = self._studio.chosen_tasks(self._key.id, task_ids) if task_ids else []
+            tasks = self._studio.chosen_tasks(self._key.id, task_ids, self._keys)
         # This does not check whose the id is now, so it takes only tasks that we already have.
         created = self._store.creation_times([task["id"] for task in tasks])
         ours = [task for task in tasks if created.get(task["id"]) == task["created_at"]]
@@ -142,7 +148,7 @@ class Sync:
             if self._settings.only_connected:
                 self._check_connection()
             store.update(config=project["label_config"].strip(), source=studio.url, pulling=True)
-            store.absorb(studio.first_task(key.id))
+            store.absorb(studio.first_tasks(key.id, 1, self._keys))
             store.update(studio_problem="", checked_at=started)
             state = store.state()
             if not state.cursor:
@@ -178,7 +184,7 @@ class Sync:
         """
         self._comparison_wanted, started = False, time.monotonic()
         unseen = self._store.stamps()
-        for page in self._studio.task_pages(self._key.id):
+        for page in self._studio.task_pages(self._key.id, keys=self._keys):
             older = [task["id"] for task in page if task["updated_at"] < unseen.pop(task["id"], "")]
             changed = [task for task in page if task != self._store.small_task(task["id"])]
             self._store.absorb(changed, deleted=older)
@@ -197,7 +203,7 @@ class Sync:
             self._pull_since(_stamp(datetime.fromisoformat(min(missed))))
 
     def _pull_since(self, since: str) -> None:
-        for page in self._studio.task_pages(self._key.id, since):
+        for page in self._studio.task_pages(self._key.id, since, self._keys):
             self._store.absorb(page)
 
 

@@ -26,7 +26,7 @@ _HEARS_EVERYTHING = ("is_active", "send_for_all_actions", "send_payload")
 _BYTES_A_REQUEST = 30_000_000
 _LONGEST_POLL_PAUSE = 5.0
 # `include` filters the keys of annotations too, and makes the listing three times faster.
-_TASK_KEYS = (
+TASK_KEYS = (
     "id,data,meta,created_at,updated_at,annotations,"
     "result,was_cancelled,ground_truth,parent_prediction,lead_time,completed_by,updated_by"
 )
@@ -181,15 +181,17 @@ class Studio(Transport):
     def first_task(self, project_id: int) -> list[Json]:
         return self.first_tasks(project_id, 1)
 
-    def first_tasks(self, project_id: int, size: int) -> list[Json]:
-        return self._listing(project_id, [], "tasks:id", size, _TASK_KEYS)["tasks"]
+    def first_tasks(self, project_id: int, size: int, keys: str = TASK_KEYS) -> list[Json]:
+        return self._listing(project_id, [], "tasks:id", size, keys)["tasks"]
 
-    def newest_tasks(self, project_id: int, since: str, size: int) -> list[Json]:
+    def newest_tasks(
+        self, project_id: int, since: str, size: int, keys: str = TASK_KEYS
+    ) -> list[Json]:
         newest_first = "-tasks:updated_at"
-        return self._listing(project_id, [_since(since)], newest_first, size, _TASK_KEYS)["tasks"]
+        return self._listing(project_id, [_since(since)], newest_first, size, keys)["tasks"]
 
     def chosen_tasks(
-        self, project_id: int, task_ids: list[int], keys: str = _TASK_KEYS, **more: object
+        self, project_id: int, task_ids: list[int], keys: str = TASK_KEYS, **more: object
     ) -> list[Json]:
         """Three times as quick as `newest_tasks` in a large project."""
         found = []
@@ -220,7 +222,7 @@ class Studio(Transport):
         self.call("POST", "/api/dm/actions/", chosen, id="delete_tasks", project=project_id)
 
     def task_pages(
-        self, project_id: int, since: str = "", keys: str = _TASK_KEYS
+        self, project_id: int, since: str = "", keys: str = TASK_KEYS
     ) -> Iterator[list[Json]]:
         """Pages follow the task id, so that a deletion meanwhile cannot make one skip a task."""
         last = 0
