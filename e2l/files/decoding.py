@@ -12,11 +12,12 @@ from e2l.errors import InputError
 
 MOST_UNPACKED_BYTES = 2**32
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# One code page for each script. Latin ones are too alike to tell apart: Windows-1250 would turn
-# the £ of a price list into Ł. Turkish differs from Windows-1252 in six letters only.
+# Those left out win over Windows-1252 on its own files: Windows-1250 turns the £ of a short price
+# list into Ł, and DOS and ISO code pages claim English text with a few signs in it.
 _CODE_PAGES = (
-    *("cp1252", "cp1254", "cp1251", "cp1253", "cp1255", "cp1256"),
-    *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
+    *("cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258"),
+    *("cp874", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
+    *("koi8-r", "koi8-u", "mac-roman"),
 )
 
 

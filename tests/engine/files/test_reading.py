@@ -149,6 +149,10 @@ def test_packed_files(tmp_path, monkeypatch):
         ("cp1252", "Café Noir €5 “Deluxe”"),
         ("cp1252", "São João Peña"),
         ("cp1251", "Иван Петров ООО Ромашка Москва"),
+        ("koi8-r", "Иван Петров ООО Ромашка Москва"),
+        ("cp1257", "Jūlija Bērziņa Rīga Kundziņš un dēls"),
+        ("cp874", "บริษัท สยามการค้า จำกัด กรุงเทพมหานคร"),
+        ("mac-roman", "Müller GmbH Köln Bäckerei Schröder"),
         ("cp932", "株式会社山田商事 東京都のお店"),
         ("gbk", "北京科技有限公司 上海贸易有限公司"),
         ("utf-16", "Łódź"),
@@ -161,6 +165,10 @@ def test_encodings(tmp_path, caplog, encoding, text):
     path = written(tmp_path, f"cluster_id,text\n1,{text}\n".encode(encoding))
     assert rows_of(path) == [["1", text]]
     assert ("E2L_ENCODING" in caplog.text) == (not encoding.startswith("utf"))
+
+
+def test_the_pound_sign_among_letters_that_hungarian_has_too():
+    assert rows_of(CASES / "windows_1252.csv")[-1] == ["2", "£5 Store"]
 
 
 def test_a_named_encoding_spares_unicode_files(tmp_path, monkeypatch):
