@@ -12,7 +12,7 @@ from e2l.ner.alignment import disjoint, repair
 from e2l.ner.examples import Example, Imported, Tag
 from e2l.ner.rules import Rules
 
-_FULL_TRUST, _PHRASES_TO_DOUBT = 5.0, 4
+_FULL_TRUST, _PHRASES_TO_DOUBT = 4.0, 4
 Start = tuple[Tag, ...] | None
 """None if there are neither rules nor imported spans, which is not the same as no spans."""
 
@@ -58,7 +58,8 @@ def trust_in(starts: Sequence[Start], examples: Sequence[Example], labels: Seque
                 phrases[label].add(example.text[first:end].casefold())
     missed = sum(map(len, put_on.values())) / max(len(put_on), 1)
     corrected = np.array([missed, *np.repeat([len(taken_off[label]) for label in labels], 4)])
-    return (_FULL_TRUST * np.exp(-np.square(corrected / _PHRASES_TO_DOUBT))).round(3)
+    full = _FULL_TRUST + np.log(len(labels))  # it has to outweigh every other label
+    return (full * np.exp(-np.square(corrected / _PHRASES_TO_DOUBT))).round(3)
 
 
 def with_unlearnt(found: Example, start: Start, labels: Sequence[str]) -> Example:

@@ -46,6 +46,11 @@ def vectors(names: Sequence[str], texts: Sequence[str], words: Sequence[Words]) 
     return WordVectors(*(np.hstack(parts) for parts in zip(*found, strict=True)))
 
 
+def forget() -> None:
+    with _REMEMBERING:
+        _REMEMBERED.clear()
+
+
 def _encoded(name: str, texts: Sequence[str], words: Sequence[Words]) -> Floats:
     with _REMEMBERING:
         known = {text: _REMEMBERED[name, text] for text in texts if (name, text) in _REMEMBERED}
