@@ -62,3 +62,6 @@ pipelines: install
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-studio
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-studio/bin/python $(LABEL_STUDIO)
 	@touch $@
+
+label_config.xml: $(wildcard ml_backend/views/screens/*.xml ml_backend/views/screens/*.css) | install
+	$(BIN)/python -c 'from ml_backend.views import screens; print(screens.render("record.xml"), end="")' > $@

@@ -52,7 +52,7 @@ def _claims(grouping: Grouping, partition: Partition) -> Iterator[Claim]:
             ((head, count),) = Counter(map(partition.head, everyone)).most_common(1)
             if 2 * count > len(everyone):
                 yield 0, -count, each.value, head
-        for key in each.others:
+        for key in (*each.records, *each.others):
             if (typed := stands_for(key)) and typed not in grouping.clusters:
                 yield 2, 0, typed, partition.head(key)
     for cluster_id, records in grouping.clusters.items():

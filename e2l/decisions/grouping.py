@@ -1,7 +1,7 @@
 """Which records are one entity, by the statements and then by the matcher's clusters."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from e2l.decisions.partition import Partition
@@ -30,7 +30,7 @@ class Grouping:
             if each.kind is Kind.SAME:
                 partition.gather(each.records)
             elif each.kind is Kind.DIFFERENT:
-                partition.part(each.records, _spelt_out(each.others, unjoined))
+                partition.part(each.records, each.others)
             elif each.kind is Kind.JOINED and unjoined:
                 heads = [unjoined.pieces(side)[0] for side in (each.records, each.others)]
                 for head in heads:
@@ -56,7 +56,9 @@ class Grouping:
         for each in following:
             leader, homes = partition.pieces(each.others)[0], set(map(home.get, each.others))
             for record in each.records:
-                if record not in placed and home.get(record) in homes:
+                if record not in placed and (
+                    stands_for(each.others[0]) or home.get(record) in homes
+                ):
                     placed.add(record)
                     partition.join(leader, record)
 
@@ -64,7 +66,7 @@ class Grouping:
         """The matcher's word joins what it can, but not groups that people named differently."""
         names: dict[str, set[str]] = defaultdict(set)
         for each in self.statements:
-            if each.kind is Kind.CALLED and not each.field:
+            if each.kind is Kind.CALLED and each.value and not each.field:
                 head = partition.pieces(each.records, stayed_first=True)[0]
                 names[head].add(each.value.casefold())
         for cluster_id, records in self.clusters.items():
@@ -75,12 +77,3 @@ class Grouping:
                     partition.join(main, head)
                     if partition.head(main) == partition.head(head):
                         names[partition.head(main)] = ours | theirs
-
-
-def _spelt_out(keys: Iterable[str], unjoined: Partition | None) -> list[str]:
-    """With a cluster's records beside its stand-in, once they are known."""
-    return [
-        record
-        for key in keys
-        for record in (unjoined.group(key) if unjoined and stands_for(key) else (key,))
-    ]

@@ -66,6 +66,6 @@ class Partition:
         def order(head: str) -> tuple[int, ...]:
             between = [side for side in self._sides.get(head, ()) if side ^ 1 in near]
             moves = sum(side % 2 == 0 for side in between)
-            return (moves, -counts[head]) if stayed_first else (-counts[head], len(between), moves)
+            return (moves, -counts[head]) if stayed_first else (-counts[head], moves, len(between))
 
         return sorted(counts, key=order)

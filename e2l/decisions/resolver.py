@@ -43,24 +43,30 @@ def resolve(
     for record, cluster_id in clusters.items():
         if cluster_id is not None and cluster_id in touched:
             members[cluster_id].append(record)
-    grouping = Grouping({key: sorted(members[key]) for key in sorted(members)}, holding)
+    answers = {each.question: each for each in reversed(holding)}
+    grouping = Grouping(
+        {key: sorted(members[key]) for key in sorted(members)},
+        [each for each in holding if not each.question or answers[each.question] is each],
+    )
     partition = grouping.entities()
 
     records = mentioned.intersection(clusters).union(*members.values())
     taken = {key for key in clusters.values() if key is not None} - members.keys()
     ids = entity_ids.assign(grouping, partition, records, taken, own_id)
     entity_of = {**clusters, **{record: ids[partition.head(record)] for record in records}}
-    return Resolution(entity_of, holding, known, partition)
+    return Resolution(entity_of, holding, known, grouping.clusters, partition, ids)
 
 
 def _about(statement: Statement, records: Mapping[str, object]) -> Statement | None:
     """The statement as far as its records are still there."""
-    own = tuple(key for key in statement.records if key in records)
-    others = tuple(key for key in statement.others if key in records or stands_for(key))
-    if not own:
-        return None
+    own, others = (
+        tuple(key for key in side if key in records or stands_for(key))
+        for side in (statement.records, statement.others)
+    )
     if (own, others) == (statement.records, statement.others):
         return statement
+    if all(map(stands_for, own)):
+        return None
     if statement.others and not others and statement.kind is not Kind.CALLED:
         return None
     return replace(statement, records=own, others=others)
@@ -73,7 +79,14 @@ class Resolution:
     statements: Sequence[Statement]
     """Those that have not lapsed, the strongest first."""
     _all_statements: Sequence[Statement]
+    _clusters: Mapping[str, Sequence[str]]
     _partition: Partition
+    _ids: Mapping[str, str]
+    """By each entity's head."""
+
+    def entity(self, key: str) -> str | None:
+        """Of a record or of a stand-in."""
+        return self._ids.get(self._partition.head(key)) or self.entity_of.get(key, stands_for(key))
 
     def are_apart(self, first: str, second: str) -> bool:
         """Whether people have said that these records' entities differ."""
@@ -84,13 +97,18 @@ class Resolution:
         """For each record that a person has seen, the latest statement about it."""
         ordered = sorted(self._all_statements, key=lambda each: (each.when, each.key))
         return {
-            key: each for each in ordered if each.kind is not Kind.FOLLOWS for key in each.records
+            key: each
+            for each in ordered
+            if each.kind is not Kind.FOLLOWS
+            for key in each.records
+            if not stands_for(key)
         }
 
     @cached_property
     def names(self) -> dict[str, Statement]:
         """The statement that names each entity, if there is one."""
-        return {key: said[0] for (key, field), said in self._values.items() if not field}
+        standing = ((key, said[0]) for (key, field), said in self._values.items() if not field)
+        return {key: each for key, each in standing if each.value}
 
     @cached_property
     def fields(self) -> dict[str, dict[str, str]]:
@@ -105,12 +123,12 @@ class Resolution:
     def clashes(self) -> list[Clash]:
         by_entity = defaultdict(list)
         for each in self.statements:
-            for entity_id in {self.entity_of[key] for key in each.records}:
+            for entity_id in set(map(self.entity, each.records)):
                 by_entity[entity_id].append(each)
         found = [
-            Clash(each, _opponent(each, [by_entity[self.entity_of[key]] for key in each.records]))
+            Clash(each, _opponent(each, [by_entity[self.entity(key)] for key in each.records]))
             for each in self.statements
-            if each.deliberate and not self.holds(each)
+            if each.deliberate and each.kind is not Kind.FOLLOWS and not self.holds(each)
         ]
         return found + [
             Clash(each, said[0])
@@ -159,26 +177,23 @@ class Resolution:
 
     def _as_records(self, keys: Iterable[str]) -> list[str]:
         """A stand-in becomes one record of its entity."""
-        found = (
-            self._spokesmen.get(self._partition.head(key)) if stands_for(key) else key
-            for key in keys
-        )
+        found = (self._spokesmen[key] if stands_for(key) else key for key in keys)
         return [key for key in found if key is not None]
 
     @cached_property
-    def _spokesmen(self) -> dict[str, str]:
-        """By each entity's head: a record that was seen, if there is one."""
-        heads = {
-            self._partition.head(key)
-            for each in self.statements
-            for key in each.others
-            if stands_for(key)
-        }
-        return {
-            head: min(records, key=lambda key: (key not in self.seen, key))
-            for head in heads
-            if (records := [key for key in self._partition.group(head) if not stands_for(key)])
-        }
+    def _spokesmen(self) -> dict[str, str | None]:
+        """For each stand-in, a record of its entity: one of its cluster's, seen if possible."""
+        keys = {key for each in self.statements for key in (*each.records, *each.others)}
+        found = {}
+        for key in keys:
+            if cluster_id := stands_for(key):
+                own = set(self._clusters.get(cluster_id, ()))
+                found[key] = min(
+                    (each for each in self._partition.group(key) if not stands_for(each)),
+                    key=lambda each: (each not in own, each not in self.seen, each),
+                    default=None,
+                )
+        return found
 
     @cached_property
     def _values(self) -> dict[tuple[str, str], list[Statement]]:
@@ -189,8 +204,7 @@ class Resolution:
             pieces = self._partition.pieces(each.records, stayed_first=True)
             # A name that was only accepted was a guess about a group that no longer exists.
             if each.deliberate or len(pieces) == 1:
-                record = next(key for key in each.records if self._partition.head(key) == pieces[0])
-                found[str(self.entity_of[record]), each.field].append(each)
+                found[self._ids[pieces[0]], each.field].append(each)
         return {key: _ranked(own) for key, own in found.items()}
 
 
@@ -209,7 +223,13 @@ def _opponent(lost: Statement, nearby: Iterable[Sequence[Statement]]) -> Stateme
     kinds = (Kind.SAME, Kind.JOINED) if lost.kind is Kind.DIFFERENT else (Kind.DIFFERENT,)
     own = {*lost.records, *lost.others}
     return max(
-        (each for said in nearby for each in said if each.kind in kinds and each.deliberate),
+        (
+            each
+            for said in nearby
+            for each in said
+            if each.strength > lost.strength
+            and (each.kind in kinds or (lost.question and each.question == lost.question))
+        ),
         key=lambda each: (len(own.intersection((*each.records, *each.others))) > 1, each.strength),
         default=None,
     )

@@ -1,6 +1,7 @@
 """What people say about the records that they see."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -25,11 +26,13 @@ class Kind(StrEnum):
 class Statement:
     kind: Kind
     records: tuple[str, ...]
+    """Those that the person saw. Here and in `others`, a `stand_in` means a whole cluster."""
     others: tuple[str, ...] = ()
-    """Records, or the `stand_in` of a whole cluster."""
     value: str = ""
     """For SAME and JOINED, the id that the entity had when this was said."""
     field: str = ""
+    question: str = ""
+    """Of the statements that answer one question, such as where a record goes, one stands."""
     deliberate: bool = False
     """Typed, picked, marked or removed, as opposed to a suggestion that was left as it stood."""
     who: str = ""
@@ -51,14 +54,16 @@ Label = tuple[str, str, bool]
 """Two records' ids, and whether a person found them to be the same entity."""
 
 
-def from_labels(labels: Iterable[Label]) -> list[Statement]:
-    """Of two labels that clash, the later stands."""
-    return [
-        Statement(Kind.SAME, (left, right), deliberate=True, when=f"{row:09}")
-        if same
-        else Statement(Kind.DIFFERENT, (left,), (right,), deliberate=True, when=f"{row:09}")
-        for row, (left, right, same) in enumerate(labels, 1)
-    ]
+def from_labels(labels: Sequence[Label]) -> list[Statement]:
+    """Of two labels that clash, the later stands. The odd one out is the one to leave."""
+    oddness = Counter(key for *pair, same in labels if not same for key in pair)
+    found = []
+    for row, (left, right, same) in enumerate(labels, 1):
+        odd, other = (right, left) if oddness[right] > oddness[left] else (left, right)
+        records, others = ((left, right), ()) if same else ((odd,), (other,))
+        kind = Kind.SAME if same else Kind.DIFFERENT
+        found.append(Statement(kind, records, others, deliberate=True, when=f"{row:09}"))
+    return found
 
 
 def stand_in(cluster_id: str) -> str:

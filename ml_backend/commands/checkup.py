@@ -10,7 +10,8 @@ from ml_backend.commands.status import answering
 from ml_backend.studio import label_config
 from ml_backend.studio.api import MODEL_TITLE, Json, Studio, other_model_error, same_address
 from ml_backend.studio.params import parse_params
-from ml_backend.views.layout import Layout, resolve
+from ml_backend.views import resolve
+from ml_backend.views.layout import Layout
 
 _SAMPLE = 100
 _FIRST_TRAINING_PATIENCE = 60.0

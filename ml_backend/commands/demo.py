@@ -34,11 +34,11 @@ def demo(
 
 
 def _run(program: str, folder: Path, studio_port: int, port: int) -> None:
-    from e2l.files.read import read_records
-    from e2l.options import Options
+    from e2l.files.read import read_table
     from ml_backend.commands import local
     from ml_backend.commands.client import Backend
-    from ml_backend.commands.push import Pusher, default_title
+    from ml_backend.commands.push import Push, default_title
+    from ml_backend.commands.pusher import Pusher
     from ml_backend.studio.api import Studio
 
     for stop in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
@@ -53,9 +53,9 @@ def _run(program: str, folder: Path, studio_port: int, port: int) -> None:
         backend = stack.enter_context(local.backend(folder / "backend", _free(port), settings))
         pusher = Pusher(Studio(url, login.token), Backend(backend), say=lambda step: None)
         with as_file(files("ml_backend") / "example.csv") as path:
-            records = read_records(path)
+            table = read_table(path, None)
         by_record, by_cluster = (
-            pusher.push(records, view, default_title(_TITLE, view), {}, Options())["id"]
+            Push(pusher, table).to_title(default_title(_TITLE, view), view)["id"]
             for view in ("record", "cluster")
         )
         environment = _save_environment(folder, settings | {"ML_BACKEND_URL": backend})

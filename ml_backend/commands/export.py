@@ -1,148 +1,184 @@
-"""`e2l-studio export`: the user's rows, with each one's final entity and name."""
+"""`e2l-studio export`: the user's rows, with what people decided about each."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from e2l.api import label
-from e2l.errors import InputError
+from e2l.decisions import Label, lone_id
+from e2l.files.columns import Chosen, Columns
 from e2l.files.table import Table
-from e2l.options import Options
-from e2l.records import Record
+from e2l.records import Record, changed
 from e2l.results import Labelling
-from ml_backend.studio.api import MODEL_TITLE, Json, Studio
-from ml_backend.studio.label_config import cell
-from ml_backend.studio.params import parse_params
-from ml_backend.views import layout, read_task
-from ml_backend.views.decisions import Settled, agreed_name, joined, lone_id, part_id, settle
-from ml_backend.views.offer import Flag
-
-COLUMNS = ("e2l_entity_id", "e2l_name", "e2l_confirmed")
-
-
-def export(studio: Studio, project: Json, source: tuple[Table, list[Record]] | None) -> Table:
-    """`source` is the file that was pushed. Without it, the rows are those of the tasks."""
-    tasks = [task for page in studio.task_pages(project["id"]) for task in page]
-    connections = sorted(
-        studio.call("GET", "/api/ml/", project=project["id"]),
-        key=lambda each: each["title"] != MODEL_TITLE,
-    )
-    params = parse_params(connections[0]["extra_params"] if connections else None)
-    found = layout.resolve(
-        project["label_config"],
-        params,
-        sorted({key for task in tasks for key in task["data"]}) or None,
-    )
-    if found.job == "tagging":
-        raise InputError(
-            "This project tags spans. Export it from Label Studio as JSON, which `e2l ner` reads."
-        )
-    settled = settle([read_task(task, found) for task in tasks])
-    records, names = _apply_findings(settled, params.options.fast)
-
-    # The record view knows its records by task id; the file knows them by their own.
-    own_id = {
-        str(task["id"]): cell(task["data"], "record_id") for task in tasks if found.view == "record"
-    }
-    by_id = {own_id.get(str(each.record_id)) or str(each.record_id): each for each in records}
-    if source:
-        table, rows = source[0], _match(source[1], by_id, project["title"])
-    elif found.view == "record":
-        by_task = {each.record_id: each for each in records}
-        table, rows = (
-            Table.of_dicts([{"task_id": task["id"], **task["data"]} for task in tasks]),
-            [by_task[str(task["id"])] for task in tasks],
-        )
-    else:
-        cluster_of = {
-            each[0]: task["data"]["cluster_id"]
-            for task in tasks
-            for each in task["data"].get("records", ())
-        }
-        rows = records
-        table = Table(
-            ["record_id", "cluster_id", "text"],
-            [[each.record_id, cluster_of[each.record_id], each.text] for each in rows],
-        )
-
-    final = [
-        Record(
-            each.text,
-            each.entity_id
-            if each.entity_id and not each.wrong
-            else lone_id(own_id.get(str(each.record_id)) or each.record_id),
-        )
-        for each in rows
-    ]
-    entities = {each.entity_id: each for each in _label(final, names, params.options.fast).entities}
-    kept = [place for place, name in enumerate(table.header) if name not in COLUMNS]
-    added = [entities[str(each.entity_id)] for each in final]
-    return Table(
-        [*(table.header[place] for place in kept), *COLUMNS],
-        [
-            [*(row[place] for place in kept), each.entity_id, each.name, each.confirmed]
-            for row, each in zip(table.rows, added, strict=True)
-        ],
-    )
+from ml_backend.commands.matcher_run import MatcherRun
+from ml_backend.commands.stored_project import StoredProject
+from ml_backend.studio.api import Json
+from ml_backend.views import notes
+from ml_backend.views.held import CURRENT, PUSHED, id_of
+from ml_backend.views.reading import Reading
+from ml_backend.views.review import Review
 
 
-def _label(records: Sequence[Record], names: Mapping[str, str], options: Options) -> Labelling:
-    present = {each.entity_id for each in records}
-    return label(
-        records,
-        replace(options, entities=()),
-        names={key: name for key, name in names.items() if key in present},
-    )
+@dataclass(frozen=True)
+class Export:
+    project: StoredProject
+    table: Table
+    chosen: Chosen | None
+    keys: Sequence[str]
+    """Of each row's record."""
+    review: Review
+    """Of those records."""
+    people: Mapping[str, str]
+    repair: bool = False
 
-
-def _apply_findings(settled: Settled, options: Options) -> tuple[list[Record], dict[str, str]]:
-    """In the record view people confirm a finding as a whole, and the engine has the details."""
-    verdicts = settled.verdicts
-    if not any(verdict.ticked - {Flag.WRONG} for verdict in verdicts.values()):
-        return settled.records, settled.names
-    names: dict[str, str | None] = dict(settled.names)
-    moved: dict[str, str] = {}
-    pairs = []
-    for entity in _label(settled.records, settled.names, options).entities:
-        key, verdict = entity.entity_id, verdicts.get(entity.entity_id)
-        if verdict and Flag.MIXED in verdict.ticked:
-            for number, part in enumerate(entity.parts):
-                new = part_id(key, chr(ord("A") + number)) if number else key
-                names[new] = verdict.part_name(part.record_ids)
-                moved |= dict.fromkeys(part.record_ids, new)
-        if verdict and Flag.DUPLICATE in verdict.ticked:
-            pairs += [
-                (key, other)
-                for other in entity.same_as
-                if other not in verdicts or Flag.DUPLICATE not in verdicts[other].rejected
-            ]
-    home = joined(pairs)
-    for group in set(home.values()):
-        made = [
-            each
-            for key in home
-            if home[key] == group and key in verdicts
-            for each in verdicts[key].decisions
+    @classmethod
+    def of_file(
+        cls, project: StoredProject, table: Table, columns: Columns, people: Mapping[str, str]
+    ) -> "Export":
+        """The file may be a later run than the project has: decisions carry over by record."""
+        run = MatcherRun.read(table, columns, project)
+        run.require_overlap(project, len(run.records))
+        # The tasks' own records give way to the file's, which are read last.
+        present = {record.record_id for record in run.records}
+        said = [
+            replace(each, records=tuple(r for r in each.records if r.record_id in present))
+            for each in project.review.readings
         ]
-        names[group] = agreed_name(
-            each for each in made if Flag.MIXED not in each.ticked
-        ) or names.get(group)
-    ids = [moved.get(str(each.record_id), each.entity_id) for each in settled.records]
-    records = [
-        replace(each, entity_id=home.get(key or "", key))
-        for each, key in zip(settled.records, ids, strict=True)
-    ]
-    return records, {key: name for key, name in names.items() if name}
+        review = Review([*said, Reading(tuple(run.records), task_id=2**63)])
+        keys = [str(each.record_id) for each in run.records]
+        return cls(project, table, run.chosen, keys, review, people)
 
+    @classmethod
+    def of_tasks(cls, project: StoredProject, people: Mapping[str, str]) -> "Export":
+        found = [
+            (str(record.record_id), _row(project, reading.task_id, record))
+            for reading in project.review.readings
+            for record in reading.records
+        ]
+        found = list(dict(found).items()) if project.view.WHOLE_CLUSTERS else found
+        table = Table.of_dicts([row for _, row in found])
+        return cls(project, table, None, [key for key, _ in found], project.review, people)
 
-def _match(wanted: Sequence[Record], by_id: Mapping[str, Record], title: str) -> list[Record]:
-    """A row whose task was deleted stays as it came."""
-    rows = [by_id.get(str(each.record_id), each) for each in wanted]
-    changed = next(
-        (old for old, new in zip(wanted, rows, strict=True) if old.text != new.text), None
-    )
-    if changed or not any(each.record_id in by_id for each in wanted):
-        raise InputError(
-            f"Record {(changed or wanted[0]).record_id!r} is not as the project {title!r} has it. "
-            "Give the file and the column options that were pushed, or only --project."
+    def columns(self) -> dict[str, list[object]]:
+        """Those that are added to the table."""
+        entities = {each.entity_id: each for each in self._labelling.entities}
+        seen, final, said = self.review.resolution.seen, self._final, defaultdict(list)
+        for text, keys in self.notes:
+            for key in keys:
+                said[key].append(text)
+        rows = [(key, entities[final[key]], seen.get(key)) for key in self.keys]
+        found: dict[str, list[object]] = {
+            "e2l_entity_id": [entity.entity_id for _, entity, _ in rows],
+            "e2l_name": [entity.name for _, entity, _ in rows],
+            "e2l_confirmed": [e.confirmed and key not in self._doubted for key, e, _ in rows],
+            "e2l_reviewed": [bool(last) for *_, last in rows],
+            "e2l_reviewed_by": [last and self.people.get(last.who, last.who) for *_, last in rows],
+            "e2l_reviewed_at": [last and last.when for *_, last in rows],
+            "e2l_note": [" ".join(said[key]) or None for key in self.keys],
+        }
+        if self.repair:
+            found["e2l_repaired"] = [final[key] != self._decided[key] for key in self.keys]
+        return found
+
+    @cached_property
+    def notes(self) -> list[tuple[str, list[str]]]:
+        return notes.of(self.review, self.people)
+
+    @property
+    def unpushed(self) -> list[str]:
+        return [key for key in self.keys if key not in self.project.review.records]
+
+    def labels(self) -> list[Label]:
+        return self.review.resolution.labels()
+
+    def result(self) -> tuple[Labelling, dict[str, Record]]:
+        """The final entities with people's corrections of fields, and the records by their ids."""
+        corrected = self.review.resolution.fields
+        entities = (
+            replace(each, fields=each.fields | corrected.get(each.entity_id, {}))
+            for each in self._labelling.entities
         )
-    return rows
+        records = {self._ids[key]: each for key, each in self.review.records.items()}
+        return Labelling(tuple(entities), ()), records
+
+    @cached_property
+    def _ids(self) -> dict[str, str]:
+        """As the user knows the records, where that tells them apart."""
+        counts = Counter(map(id_of, self.review.records))
+        return {key: id_of(key) if counts[id_of(key)] == 1 else key for key in self.review.records}
+
+    @cached_property
+    def _decided(self) -> dict[str, str]:
+        """Each record's entity. One without a cluster is an entity of its own."""
+        entity_of = self.review.resolution.entity_of
+        found, used = {}, set(entity_of.values())
+        for key in sorted(entity_of):
+            own = entity_of[key] or lone_id(id_of(key))
+            while not entity_of[key] and own in used:
+                own += "+"
+            used.add(own)
+            found[key] = own
+        return found
+
+    @cached_property
+    def _as_decided(self) -> Labelling:
+        return self._label(self._decided)
+
+    @cached_property
+    def _final(self) -> dict[str, str]:
+        if not self.repair:
+            return self._decided
+        keys = {own: key for key, own in self._ids.items()}
+        members = [each for entity in self._as_decided.entities for each in entity.records]
+        repaired = {keys[each.record_id]: str(each.repaired_id) for each in members}
+        # A repair adds to, or takes from, the entity that people know. That one keeps its id.
+        shared = Counter((new, self._decided[key]) for key, new in repaired.items())
+        seen = {(repaired[key], self._decided[key]) for key in self.review.resolution.seen}
+        ids, taken = dict[str, str](), set[str]()
+        for new, old in sorted(shared, key=lambda pair: (pair not in seen, -shared[pair], pair)):
+            if new not in ids and old not in taken:
+                ids[new] = old
+                taken.add(old)
+        return {key: ids.get(new) or new + "+" * (new in taken) for key, new in repaired.items()}
+
+    @cached_property
+    def _labelling(self) -> Labelling:
+        return self._as_decided if self._final == self._decided else self._label(self._final)
+
+    @cached_property
+    def _doubted(self) -> set[str]:
+        """Rows that nobody saw and that a name must not be confirmed for."""
+        seen, keys = self.review.resolution.seen, {own: key for key, own in self._ids.items()}
+        found = {
+            *self.unpushed,
+            *(key for key, at in self._final.items() if at != self._decided[key]),
+        }
+        for entity in self._as_decided.entities:
+            found |= {keys[each.record_id] for each in entity.records if each.stray}
+            parts = [[keys[own] for own in part.record_ids] for part in entity.parts]
+            parts.sort(key=lambda part: -sum(key in seen for key in part))
+            found |= {key for part in parts[1:] for key in part}
+        return {key for key in found if key not in seen or self._final[key] != self._decided[key]}
+
+    def _label(self, entity_of: Mapping[str, str]) -> Labelling:
+        ids, records, present = self._ids, self.review.decided_records(), set(entity_of.values())
+        keys = [str(each.record_id) for each in records]
+        return label(
+            changed(
+                records, entity_id=[entity_of[k] for k in keys], record_id=[ids[k] for k in keys]
+            ),
+            replace(self.project.params.options.fast, entities=()),
+            names={key: name for key, name in self.review.names.items() if key in present},
+            labels=[(ids[a], ids[b], same) for a, b, same in self.labels()],
+            pairs=[(ids[a], ids[b], score) for a, b, score in self.review.pairs() or ()] or None,
+        )
+
+
+def _row(project: StoredProject, task_id: int, record: Record) -> Json:
+    data = project.tasks[task_id]["data"]
+    own = {"record_id": id_of(str(record.record_id)), "cluster_id": record.entity_id}
+    own |= record.values or {"text": record.text}
+    if project.view.WHOLE_CLUSTERS:
+        return own
+    return {"task_id": task_id} | (own if data.keys() & {PUSHED, CURRENT} else data)

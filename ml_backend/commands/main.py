@@ -45,30 +45,45 @@ def push(
     view: Annotated[
         str, typer.Option(help="cluster, record, or span for tagged texts.")
     ] = "cluster",
+    pairs: Annotated[Path | None, typer.Option(help="The matcher's scored pairs.")] = None,
+    audit: Annotated[
+        int, typer.Option(min=0, help="Mix in so many random clusters, to measure the matcher.")
+    ] = 0,
     title: Title = None,
     project: ProjectId = None,
     backend: BackendUrl = LOCAL_BACKEND,
 ) -> None:
-    """Make a project of a file, or refresh the predictions of --project. Safe to run again."""
+    """Make a project of a file, or update it from a later run. Safe to run again.
+
+    With --project and no file, refresh that project's stored predictions.
+    """
+    from e2l.files.pairs import read_pairs
+    from e2l.files.read import read_table
     from e2l.ner import read_examples
-    from ml_backend.commands.push import Pusher, default_title
+    from ml_backend.commands.push import Push, default_title
+    from ml_backend.commands.push_spans import push_spans
+    from ml_backend.commands.push_turn import holding
+    from ml_backend.commands.pusher import Pusher
 
     options, (studio, client) = method.options(), clients(backend)
+    if (pairs or audit) and (not file or view == "span"):
+        raise InputError("--pairs and --audit need a file of clustered records.")
     pusher = Pusher(studio, client, typer.echo)
-    if file and not project and view == "span":
-        found = pusher.push_spans(
-            read_examples(file), title or default_title(file.stem, view), method.given()
+    client.check()
+    if file and view != "span":
+        table, scored = (
+            read_table(file, columns.cluster_column),
+            read_pairs(pairs) if pairs else None,
         )
+        job = Push(pusher, table, columns.columns(), method.given(), options, scored, audit)
+        title = title or default_title(file.stem, view)
+        found = job.to_project(project) if project else job.to_title(title, view)
     elif file and not project:
-        found = pusher.push(
-            columns.read(file)[1],
-            view,
-            title or default_title(file.stem, view),
-            method.given(),
-            options,
-        )
+        title = title or default_title(file.stem, view)
+        found = push_spans(pusher, read_examples(file), title, method.given())
     elif project and not file:
-        pusher.refresh(found := studio.project(project)[0], method.given())
+        with holding(studio, client.url, project, typer.echo) as found:
+            pusher.refresh(found, method.given())
     else:
         raise InputError("Give either a file to push, or --project to refresh one.")
     typer.echo(f"Project {found['id']} is ready: {studio.url}/projects/{found['id']}/data")
@@ -78,22 +93,39 @@ def push(
 @grouping_options
 def export(
     columns: ColumnOptions,
-    out: Annotated[Path, typer.Option(help="A .csv, .xlsx, .parquet or .json file.")],
-    file: Annotated[Path | None, typer.Argument(help="The file that was pushed.")] = None,
+    out: Annotated[Path, typer.Option(help="A .csv, .xlsx, .parquet, .json or .html file.")],
+    file: Annotated[Path | None, typer.Argument(help="The matcher's file.")] = None,
+    entities_out: Annotated[Path | None, typer.Option(help="One row for each entity.")] = None,
+    labels_out: Annotated[
+        Path | None, typer.Option(help="Training pairs: .csv for Splink, .json for dedupe.")
+    ] = None,
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Also make the repairs that E2L is sure of.")
+    ] = False,
     title: Title = None,
     project: ProjectId = None,
 ) -> None:
-    """Write the file's rows with their final entity id and name, and whether it was confirmed."""
-    from e2l.files import write
-    from ml_backend.commands import export
+    """Write the file's rows with their final entity id and name, and who reviewed them."""
+    from dataclasses import replace
 
-    write.check_output(out, write.TABLE_KINDS, [file])
+    from e2l.files.read import read_table
+    from ml_backend.commands.export import Export
+    from ml_backend.commands.export_files import Outputs
+    from ml_backend.commands.stored_project import StoredProject
+
+    outputs = Outputs(out, entities_out, labels_out)
+    outputs.check(file)
     studio, _ = clients()
     found = studio.project(project)[0] if project else _pushed(studio, file, title)
-    table = export.export(studio, found, columns.read(file) if file else None)
-    write.write_table(table, out)
-    confirmed = sum(row[-1] for row in table.rows)
-    typer.echo(f"Wrote {len(table.rows):,} rows to {out}; {confirmed:,} have a confirmed name.")
+    stored = StoredProject.pull(studio, found)
+    people = {str(key): name for key, name in studio.annotators(found["id"]).items()}
+    if file:
+        table = read_table(file, columns.cluster_column)
+        result = Export.of_file(stored, table, columns.columns(), people)
+    else:
+        result = Export.of_tasks(stored, people)
+    for line in outputs.write(replace(result, repair=repair)):
+        typer.echo(line)
 
 
 for command in serve, doctor, status, demo:
@@ -101,9 +133,10 @@ for command in serve, doctor, status, demo:
 
 
 def _pushed(studio: "Studio", file: Path | None, title: str | None) -> "Json":
-    from ml_backend.commands.push import CONFIGS, default_title
+    from ml_backend.commands.push import default_title
+    from ml_backend.views import NEW_CONFIGS
 
-    titles = [title] if title else [default_title(file.stem, view) for view in CONFIGS if file]
+    titles = [title] if title else [default_title(file.stem, view) for view in NEW_CONFIGS if file]
     found = list(filter(None, map(studio.find_project, titles)))
     if len(found) != 1:
         problem = (

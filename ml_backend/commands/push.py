@@ -1,150 +1,32 @@
-"""`e2l-studio push`: from records to a project that is ready to review.
+"""`e2l-studio push`: from a matcher's file to a project that is ready to review.
 
 Every step looks at what is there already, so it can be run again at any point.
 """
 
-import json
-import time
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field
 
-from e2l.api import train
 from e2l.errors import InputError
-from e2l.model import Model
-from e2l.ner.examples import Example, as_row
+from e2l.files.columns import Columns
+from e2l.files.pairs import ScoredPairs
+from e2l.files.table import Table
 from e2l.options import Options
-from e2l.records import Record
-from ml_backend.commands.client import Backend
-from ml_backend.studio import label_config
-from ml_backend.studio.api import Json, Studio, batches
+from ml_backend import views
+from ml_backend.commands.matcher_run import MatcherRun
+from ml_backend.commands.push_plan import PushPlan
+from ml_backend.commands.push_turn import holding, sole_push
+from ml_backend.commands.pusher import Pusher
+from ml_backend.commands.stored_project import StoredProject
+from ml_backend.studio.api import Json
 from ml_backend.studio.params import Params
-from ml_backend.views import predict
-from ml_backend.views.cluster_task import task_data
-from ml_backend.views.decisions import lone_id
-from ml_backend.views.layout import resolve
+from ml_backend.studio.review_setup import set_up_review, wait_for_queue
+from ml_backend.views.held import id_of
+from ml_backend.views.reading import ScoredPair
+from ml_backend.views.review import NothingSaid
 
-CONFIGS = {"cluster": "cluster_config.xml", "record": "label_config.xml"}
 _LONGEST_TITLE = 50
-
-
-@dataclass(frozen=True)
-class Pusher:
-    studio: Studio
-    backend: Backend
-    say: Callable[[str], None]
-
-    def push(
-        self, records: Sequence[Record], view: str, title: str, params: Json, options: Options
-    ) -> Json:
-        """Returns the project. Label Studio needs the steps in this order."""
-        if view not in CONFIGS:
-            raise InputError(f"There is no view {view!r}. Use one of: {', '.join(CONFIGS)}, span.")
-        self.backend.check()
-        model, wanted = review_tasks(records, view, options)
-        config = label_config.shipped(CONFIGS[view])
-        if found := self.studio.find_project(title):
-            self._complete(found, wanted, params)
-            return found
-        project = self._create(title, config)
-        with ThreadPoolExecutor(1) as meanwhile:
-            # Until somebody annotates, the backend's model is the one that we have.
-            predictions = meanwhile.submit(_first_predictions, model, wanted, config)
-            tasks = self._upload(project, [], wanted)
-            connection = self._connect(project, params)
-        if tasks:
-            version = self._wait(project, connection, len(tasks), "pulled")
-            self._import(project, tasks, predictions.result(), version)
-            # Not "ready": the predictions touched every task, and pulling those changes nothing.
-            self._wait(project, connection, len(tasks), "trained")
-        return project
-
-    def push_spans(self, examples: Sequence[Example], title: str, params: Json) -> Json:
-        """A span tagging project, with a label for each that the examples have."""
-        self.backend.check()
-        counts = Counter(tag.label for each in examples for tag in each.tags)
-        if not counts:
-            raise InputError(
-                "The file has no spans, so its labels are unknown. Tag it with `e2l ner tag` first."
-            )
-        wanted = [{key: row[key] for key in ("text", "spans")} for row in map(as_row, examples)]
-        config = label_config.for_spans([label for label, _ in counts.most_common()])
-        project = self.studio.find_project(title) or self._create(title, config)
-        self._complete(project, wanted, params)
-        return project
-
-    def _create(self, title: str, config: str) -> Json:
-        return self.studio.call("POST", "/api/projects/", {"title": title, "label_config": config})
-
-    def _complete(self, project: Json, wanted: list[Json], params: Json) -> None:
-        """Add the tasks that are missing, with the backend's own predictions."""
-        tasks = self._upload(project, self._existing(project), wanted)
-        self._update_predictions(project, self._connect(project, params), tasks)
-
-    def _upload(self, project: Json, tasks: list[Json], wanted: list[Json]) -> list[Json]:
-        """Returns the `tasks` that it had, and the new ones."""
-        imported, new = (
-            {_identity(task["data"]) for task in tasks},
-            {_identity(data): data for data in wanted},
-        )
-        if imported - new.keys():
-            raise InputError(
-                f"The project {project['title']!r} holds other records, or another view. "
-                "Choose another --title."
-            )
-        missing = [data for key, data in new.items() if key not in imported]
-        self.say(f"Importing {len(missing):,} tasks; {len(tasks):,} were there already.")
-        sent = [{"data": data} for data in missing]
-        ids = self.studio.import_tasks(project["id"], sent)
-        return tasks + [task | {"id": key} for key, task in zip(ids, sent, strict=True)]
-
-    def refresh(self, project: Json, params: Json) -> None:
-        """Give each unreviewed task a prediction from the present model."""
-        self.backend.check()
-        self._update_predictions(project, self._connect(project, params), self._existing(project))
-
-    def _existing(self, project: Json) -> list[Json]:
-        keys = "id,data,total_annotations,predictions,model_version"
-        return [task for page in self.studio.task_pages(project["id"], keys=keys) for task in page]
-
-    def _connect(self, project: Json, params: Json) -> Json:
-        return self.backend.connect(self.studio, project, params)
-
-    def _wait(self, project: Json, connection: Json, task_count: int, stage: str) -> str:
-        """Until the backend's status shows the stage. Returns its version for the tasks."""
-        self.backend.setup(project, connection["extra_params"])
-        while True:
-            status = self.backend.status(project)
-            if status[stage] and status["tasks"] >= task_count:
-                return str(status["version_when_ready"])
-            if status["last_error"] and not status["ready"]:
-                raise InputError(status["last_error"])
-            time.sleep(0.03)
-
-    def _update_predictions(self, project: Json, connection: Json, tasks: list[Json]) -> None:
-        version = self._wait(project, connection, len(tasks), "ready")
-        stale = [
-            {"id": task["id"], "data": task["data"]}
-            for task in tasks
-            if not task.get("total_annotations")
-            and version not in (each["model_version"] for each in task.get("predictions", ()))
-        ]
-        predictions = [
-            each for batch in batches(stale) for each in self.backend.predict(project, batch)
-        ]
-        self._import(project, stale, predictions, version)
-
-    def _import(
-        self, project: Json, tasks: list[Json], predictions: list[Any], version: str
-    ) -> None:
-        found = zip(tasks, predictions, strict=True)
-        body = [
-            each | {"task": task["id"], "model_version": version} for task, each in found if each
-        ]
-        self.say(f"Importing {len(body):,} predictions.")
-        self.studio.import_predictions(project["id"], body)
+_TABLE_COLUMNS = "name", "cluster_id", "summary", "text"
 
 
 def default_title(stem: str, view: str) -> str:
@@ -152,40 +34,103 @@ def default_title(stem: str, view: str) -> str:
     return stem[: _LONGEST_TITLE - len(suffix)] + suffix
 
 
-def review_tasks(
-    records: Sequence[Record], view: str, options: Options
-) -> tuple[Model, list[Json]]:
-    """A model, and the tasks' data with the doubtful first: import order is review order."""
-    texts = {str(record.record_id): record.text for record in records}
-    if view == "cluster":
-        records = [
-            each if each.entity_id else replace(each, entity_id=lone_id(each.record_id))
-            for each in records
-        ]
-    model = train(records, options.fast)
-    labelling = model.labelling
-    entities = sorted(labelling.entities, key=lambda entity: entity.soundness)
-    if view == "cluster":
-        return model, [task_data(entity, texts) for entity in entities]
-    groups = [(entity.entity_id, entity.records) for entity in entities]
-    groups.insert(sum(entity.flagged for entity in entities), ("", labelling.unclustered))
-    return model, [
-        {"text": texts[member.record_id], "cluster_id": key, "record_id": member.record_id}
-        for key, members in groups
-        for member in sorted(members, key=lambda each: not each.stray)
-    ]
+@dataclass(frozen=True)
+class Push:
+    pusher: Pusher
+    table: Table
+    columns: Columns = field(default_factory=Columns)
+    params: Json = field(default_factory=dict)
+    """The options that the user gave, for the backend."""
+    options: Options = field(default_factory=Options)
+    pairs: ScoredPairs | None = None
+    audit: int = 0
 
+    def to_title(self, title: str, view: str) -> Json:
+        """Returns the project."""
+        if view not in views.NEW_CONFIGS:
+            known = ", ".join(views.NEW_CONFIGS)
+            raise InputError(f"There is no view {view!r}. Use one of: {known}, span.")
+        studio, config = self.pusher.studio, views.NEW_CONFIGS[view]()
+        blank = StoredProject.of({"title": title, "label_config": config}, {}, Params())
+        # Bad input is refused before there is a project.
+        plan = None if studio.projects(title=title) else self._plan(blank)
+        with sole_push(studio, self.pusher.backend.url, title, config, self.pusher.say) as (
+            project,
+            is_new,
+        ):
+            if not (plan and is_new):
+                plan = self._plan(StoredProject.pull(studio, project))
+            if plan.project.view.WHOLE_CLUSTERS != blank.view.WHOLE_CLUSTERS:
+                raise InputError(f"The project {title!r} has another view. Choose another --title.")
+            self._carry_out(project, plan)
+        return project
 
-def _first_predictions(model: Model, wanted: list[Json], config: str) -> list[Any]:
-    asked = [{"id": data.get("record_id"), "data": data} for data in wanted]
-    return predict(model, asked, resolve(config, Params(), list(wanted[0])), lambda keys: {}, "")
+    def to_project(self, project_id: int) -> Json:
+        pusher = self.pusher
+        with holding(pusher.studio, pusher.backend.url, project_id, pusher.say) as project:
+            self._carry_out(project, self._plan(StoredProject.pull(pusher.studio, project)))
+        return project
 
+    def _plan(self, project: StoredProject) -> PushPlan:
+        run = MatcherRun.read(self.table, self.columns, project)
+        run.require_overlap(project, len(project.review.records))
+        return PushPlan(project, run, self._known_pairs(run), self.audit)
 
-def _identity(data: Json) -> str:
-    """The records that a task holds, however they were laid out."""
-    held = (
-        sorted(each[:2] for each in data["records"])
-        if "records" in data
-        else [data.get("record_id"), data.get("text")]
-    )
-    return json.dumps([data.get("cluster_id"), held])
+    def _known_pairs(self, run: MatcherRun) -> list[ScoredPair]:
+        if not (pairs := self.pairs):
+            return []
+        ids = {id_of(str(each.record_id)) for each in run.records}
+        scored = zip(pairs.left, pairs.right, pairs.score.tolist(), strict=True)
+        known = [pair for pair in scored if pair[0] in ids and pair[1] in ids]
+        if len(pairs.left) and not known:
+            raise InputError("No pair has the ids of two of the file's records. Check --id-column.")
+        if left_out := len(pairs.left) - len(known):
+            self.pusher.say(
+                f"{left_out:,} pairs are left out: the file lacks one of their records."
+            )
+        return known
+
+    def _carry_out(self, project: Json, plan: PushPlan) -> None:
+        self.pusher.say(plan.run.chosen.describe())
+        if not plan.project.tasks:
+            self._fill(project, plan)
+        elif plan.to_ask or plan.outdated:
+            self.pusher.say(plan.summary())
+            self._update(project, plan)
+        else:
+            self.pusher.say("The project has these records and clusters already.")
+            self.pusher.refresh(project, self.params)
+
+    def _fill(self, project: Json, plan: PushPlan) -> None:
+        """Label Studio needs the steps in this order."""
+        pusher, (model, wanted) = self.pusher, plan.new_tasks(self.options)
+        asked, ledger = [{"data": data} for data in wanted], NothingSaid(plan.run.records)
+        layout = views.resolve(project["label_config"], Params(), list(wanted[0]))
+        with ThreadPoolExecutor(1) as meanwhile:
+            # Until somebody annotates, the backend's model is the one that we have.
+            predictions = meanwhile.submit(views.predict, model, asked, layout, ledger)
+            tasks = pusher.upload(project, wanted)
+            set_up_review(
+                pusher.studio, project["id"], [n for n in _TABLE_COLUMNS if n in wanted[0]]
+            )
+            connection = pusher.connect(project, self.params)
+        version = pusher.wait(project, connection, len(tasks), "pulled")
+        pusher.import_predictions(project, tasks, predictions.result(), version)
+        # Not "ready": the predictions touched every task, and pulling those changes nothing.
+        pusher.wait(project, connection, len(tasks), "trained")
+        wait_for_queue(pusher.studio, project["id"], connection["title"])
+
+    def _update(self, project: Json, plan: PushPlan) -> None:
+        """New tasks come first, so that no record is ever missing from the project."""
+        pusher, studio = self.pusher, self.pusher.studio
+        wanted: Sequence[Json] = plan.new_tasks(self.options)[1] if plan.to_ask else []
+        tasks = pusher.upload(project, wanted) if wanted else []
+        kept = studio.worked_on(project["id"], list(plan.outdated))
+        kept |= {task_id for task_id, records in plan.outdated.items() if records}
+        if unused := [task_id for task_id in plan.outdated if task_id not in kept]:
+            studio.delete_tasks(project["id"], unused)
+        for task_id in sorted(kept, key=lambda each: not plan.outdated[each]):
+            studio.update_task(task_id, data=plan.updated_data(task_id))
+        pusher.say(f"Deleted {len(unused):,} outdated tasks that nobody had worked on.")
+        count = len(plan.project.tasks) + len(tasks) - len(unused)
+        pusher.update_predictions(project, pusher.connect(project, self.params), tasks, count)

@@ -9,7 +9,9 @@ import msgspec
 from e2l.errors import InputError
 from ml_backend.server.queue_order import QueueOrder
 from ml_backend.settings import BackendSettings
+from ml_backend.storage.background import BackgroundRunner
 from ml_backend.storage.database import DamageError
+from ml_backend.storage.date_keeper import DateKeeper
 from ml_backend.storage.state import State
 from ml_backend.storage.store import Store
 from ml_backend.storage.sync import Submit, Sync
@@ -35,7 +37,19 @@ class Project:
         self._sync_interval = settings.sync_interval
         queue = QueueOrder(key.id, self.store, studio, lambda tasks: self.predict(tasks, None))
         self._model = LiveModel(self.store, trainers, queue.following.kick)
-        self._sync = Sync(key, self.store, studio, settings, self._model.fast.kick)
+        self._dates = DateKeeper(self.store, studio)
+        self._sync = Sync(key, self.store, studio, settings, self._pulled)
+        BackgroundRunner(self._read_upgraded_store).kick()
+
+    def _read_upgraded_store(self) -> None:
+        """This needs no Label Studio, which may be down."""
+        if (state := self.store.state()).cursor and not state.trained_on:
+            self.store.read_again()
+            self._model.fast.kick()
+
+    def _pulled(self) -> None:
+        self._dates.writing.kick()
+        self._model.fast.kick()
 
     def is_idle(self, since: float) -> bool:
         """A slow training may outlast the annotators, and its result must still be taken up."""
@@ -110,7 +124,7 @@ class Project:
         stopped = state.stopped_by
         warning = f"E2L has stopped learning. {stopped}" if stopped else state.slow_problem
         try:
-            return predict(loaded.model, tasks, layout, self.store.decisions, warning)
+            return predict(loaded.model, tasks, layout, self.store, warning)
         except DamageError:
             self.refresh()
             return not_ready

@@ -14,7 +14,7 @@ from ml_backend.server.newcomers import Newcomers
 from ml_backend.server.project import Project
 from ml_backend.server.status import status_of
 from ml_backend.settings import BackendSettings
-from ml_backend.storage import store
+from ml_backend.storage import schema, store
 from ml_backend.storage.database import DiskError
 from ml_backend.storage.signature import Signature
 from ml_backend.storage.state import State
@@ -128,7 +128,9 @@ class Service:
         """Each pull checks the connection, so a request need not wait for Label Studio's word."""
         if not self.settings.only_connected:
             return True
-        has_copy = key in self._projects or (self._folder / str(key) / store.FILE).exists()
+        has_copy = key in self._projects or any(
+            (self._folder / str(key) / name).exists() for name in schema.FILES
+        )
         return has_copy and self._state(key).studio_problem != str(NotConnectedError(key))
 
     def _admit(self, key: ProjectKey) -> bool:
@@ -202,7 +204,7 @@ class Service:
 
     def _stored(self) -> list[ProjectKey]:
         # A slow training can leave its result after the rest was removed.
-        found = (path for own in (store.FILE, "slow") for path in self._folder.glob(f"*/{own}"))
+        found = (path for own in (*schema.FILES, "slow") for path in self._folder.glob(f"*/{own}"))
         return sorted({key for path in found if (key := ProjectKey.parse(path.parent.name))})
 
     def _state(self, key: ProjectKey) -> State:

@@ -8,7 +8,8 @@ import msgspec
 
 from ml_backend.studio.api import Json
 from ml_backend.studio.params import parse_params
-from ml_backend.views.layout import Layout, resolve
+from ml_backend.views import resolve
+from ml_backend.views.layout import Layout
 
 
 @dataclass(frozen=True)

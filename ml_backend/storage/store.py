@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,38 +13,41 @@ from typing import Any
 
 import msgspec
 
+from e2l.decisions import Kind, stand_in
 from e2l.records import as_text
+from ml_backend.storage import schema
 from ml_backend.storage.database import DamageError, Database, DiskError
 from ml_backend.storage.state import State, digest_of
 from ml_backend.studio.api import Json
 from ml_backend.views import read_task
-from ml_backend.views.decisions import Decision, Reading
+from ml_backend.views.dates import meta_to_keep
+from ml_backend.views.reading import Problem, Reading
 
-FORMAT = 2
-FILE = f"store-{FORMAT}.sqlite"
-_SCHEMA = """
-CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE tasks (
-    id INTEGER PRIMARY KEY, created_at TEXT NOT NULL, updated_at TEXT NOT NULL,
-    read_with TEXT NOT NULL, digest INTEGER NOT NULL, reading TEXT NOT NULL, task TEXT NOT NULL
-);
-CREATE TABLE decisions (task INTEGER NOT NULL, entity TEXT NOT NULL, decision TEXT NOT NULL);
-CREATE INDEX decisions_by_task ON decisions (task);
-CREATE INDEX decisions_by_entity ON decisions (entity);
-CREATE TRIGGER task_saved AFTER INSERT ON tasks BEGIN
-    DELETE FROM decisions WHERE task = NEW.id;
-    INSERT INTO decisions
-    SELECT NEW.id, json_extract(value, '$.entity_id'), value
-    FROM json_each(NEW.reading, '$.decisions');
-END;
-CREATE TRIGGER task_deleted AFTER DELETE ON tasks BEGIN
-    DELETE FROM decisions WHERE task = OLD.id;
-END;
-"""
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _READ_AGAIN_AT_ONCE = 500
 _SMALL_TASK = 500_000
-_READING, _DECISIONS = msgspec.json.Decoder(Reading), msgspec.json.Decoder(list[Decision])
+_READING, _READINGS = msgspec.json.Decoder(Reading), msgspec.json.Decoder(list[Reading])
+# From keys to the tasks that bind them, to those tasks' other keys, and so on. A task that only
+# says that a key differs from something is read too, but leads no further.
+_READINGS_ABOUT = """
+WITH RECURSIVE reached(item) AS (
+    SELECT value FROM json_each(?)
+    UNION SELECT task FROM mentions JOIN reached ON key = item AND binds
+    UNION SELECT key FROM mentions JOIN reached ON task = item AND binds
+)
+SELECT '[' || coalesce(group_concat(reading), '') || ']' FROM tasks
+WHERE id IN (SELECT task FROM mentions WHERE key IN reached)
+"""
+# Those of the last minute of work, so that their authors see them on the next task.
+_LATEST_PROBLEMS = """
+SELECT json_group_array(json_array(task, json(problem))) FROM (
+    SELECT task, problem FROM problems
+    WHERE made_at >= (SELECT strftime('%Y-%m-%dT%H:%M:%S', max(annotated_at), '-1 minute')
+        FROM work)
+    AND NOT EXISTS (SELECT 1 FROM mentions WHERE key = unless AND holds)
+    ORDER BY made_at DESC LIMIT 3
+)
+"""
 
 
 class Store:
@@ -52,7 +55,8 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._database = Database(folder / FILE, _SCHEMA)
+        schema.upgrade(folder)
+        self._database = Database(folder / schema.FILE, schema.TABLES)
         self._written = threading.Condition()
         self._disk_problem = ""
 
@@ -103,7 +107,7 @@ class Store:
             db.execute(f"DELETE FROM tasks WHERE id {_AMONG}", (json.dumps([*deleted]),))
             # Two pulls can overlap, and the older answer may arrive last.
             db.executemany(
-                "INSERT OR REPLACE INTO tasks SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7 "
+                "INSERT INTO incoming SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11 "
                 "WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE id = ?1 AND updated_at > ?3)",
                 rows,
             )
@@ -155,13 +159,24 @@ class Store:
                 raise sqlite3.DatabaseError("The readings do not add up.")
             return state, [_READING.decode(row) for (row,) in rows]
 
-    def decisions(self, entity_ids: Iterable[str]) -> dict[str, list[Decision]]:
-        found: dict[str, list[Decision]] = {key: [] for key in entity_ids}
-        query = f"SELECT json_group_array(json(decision)) FROM decisions WHERE entity {_AMONG}"
+    def readings_about(self, keys: Collection[str]) -> list[Reading]:
         with self._database.transaction() as db:
-            for each in _DECISIONS.decode(_one(db, query, json.dumps([*found]))):
-                found.setdefault(each.entity_id, []).append(each)
-        return found
+            return _READINGS.decode(_one(db, _READINGS_ABOUT, json.dumps([*keys])))
+
+    def latest_problems(self) -> list[tuple[int, Problem]]:
+        with self._database.transaction() as db:
+            return msgspec.json.decode(_one(db, _LATEST_PROBLEMS), type=list[tuple[int, Problem]])
+
+    def undated(self) -> dict[int, str]:
+        """The `meta` that tasks need, as JSON, to have the dates of their corrections."""
+        with self._database.transaction() as db:
+            return dict(db.execute("SELECT task, meta FROM work WHERE meta IS NOT NULL"))
+
+    def note_dated(self, task_id: int, meta: str) -> None:
+        with self._writing() as db:
+            db.execute("UPDATE work SET meta = NULL WHERE task = ? AND meta = ?", (task_id, meta))
+            kept = "UPDATE tasks SET task = json_set(task, '$.meta', json(?)) WHERE id = ?"
+            db.execute(kept, (meta, task_id))
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
@@ -206,6 +221,31 @@ def _digest(reading: str) -> int:
 
 
 def _row(task: Json, read_with: str, reading: Reading) -> tuple[object, ...]:
-    encoded = msgspec.json.encode(reading).decode()
-    stamps = task["created_at"], task["updated_at"]
-    return task["id"], *stamps, read_with, _digest(encoded), encoded, json.dumps(task)
+    """For the view `incoming`."""
+    encoded = _json(reading)
+    made = task["annotations"] if isinstance(task.get("annotations"), list) else []
+    annotated_at = max(
+        (str(e.get("updated_at")) for e in made if isinstance(e, dict)), default=None
+    )
+    problems = [(each.when, stand_in(each.unless_cluster), each) for each in reading.problems]
+    meta = meta_to_keep(task, reading.dates)
+    return (
+        *(task["id"], task["created_at"], task["updated_at"], read_with),
+        *(_digest(encoded), encoded, json.dumps(task)),
+        *(_json(_mentions(reading)), _json(problems), annotated_at, meta and json.dumps(meta)),
+    )
+
+
+def _mentions(reading: Reading) -> list[tuple[str, bool, bool]]:
+    """Each key, whether the task binds it to its other keys, and whether it holds it."""
+    held = {str(each.record_id) for each in reading.records}
+    held |= {stand_in(each.entity_id) for each in reading.records if each.entity_id}
+    bound, parted = set(held), set[str]()
+    for each in reading.statements:
+        (parted if each.kind is Kind.DIFFERENT else bound).update(each.records, each.others)
+        bound.update([each.key], each.rests_on)
+    return [(key, key in bound, key in held) for key in bound | parted]
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

@@ -1,39 +1,71 @@
 """One annotation's results. Label Studio stores whatever it is sent, so none is trusted."""
 
 import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from hashlib import blake2b
 
-from e2l.files.json_rows import deciding_annotation
+from e2l.decisions import Kind, Statement
+from e2l.records import as_text
 from ml_backend.studio import controls
 from ml_backend.studio.api import Json
 from ml_backend.studio.label_config import ConfigTag
+from ml_backend.views import dates
+from ml_backend.views.display import Piece, in_records
 from ml_backend.views.layout import Layout
-from ml_backend.views.offer import Offer, digest
+from ml_backend.views.offer import Offer
+from ml_backend.views.reading import Evidence, Problem, Reading
 
 _NUMBERED = re.compile(r"(\d+)\. (.+)", re.DOTALL)
-Spans = tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class Mark:
+    by_hand: bool
+    label: str
+    tag: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class GivenName:
+    text: str
+    deliberate: bool
+    act: str = "name"
+
+
+@dataclass
+class Said:
+    """What one annotation says, as a view collects it."""
+
+    statements: list[Statement] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)
 
 
 class Answers:
-    def __init__(self, annotation: Json, layout: Layout) -> None:
-        self._layout = layout
-        self._results = [
-            each for each in _dicts(annotation.get("result")) if isinstance(each.get("value"), dict)
-        ]
-        self.moment = str(annotation.get("updated_at"))
-        self.offer = next(
-            filter(None, (Offer.from_id(each.get("id")) for each in self._results)), None
-        )
+    def __init__(self, annotation: Json, task: Json, layout: Layout, subject: str = "") -> None:
+        """`subject` is a record of the task. It tells its acts from the same acts elsewhere."""
+        self._annotation, self._layout, self._subject = annotation, layout, subject
+        self._dates = dates.kept(task, annotation)
+        results = [e for e in _dicts(annotation.get("result")) if isinstance(e.get("value"), dict)]
+        self._results = defaultdict(list)
+        for each in results:
+            self._results[str(each.get("from_name"))].append(each)
+        self.offer = Offer.among(results, layout.text.name)
         # "Create annotations from predictions" leaves none of the editor's traces.
         self.unreviewed = bool(
             annotation.get("parent_prediction")
             and not annotation.get("lead_time")
-            and not any("origin" in each for each in self._results)
+            and not any("origin" in each for each in results)
         )
+        self.said = Said()
 
-    @classmethod
-    def last(cls, task: Json, layout: Layout) -> "Answers | None":
-        annotation = deciding_annotation(_dicts(task.get("annotations")))
-        return None if annotation is None else cls(annotation, layout)
+    @property
+    def is_ground_truth(self) -> bool:
+        return bool(self._annotation.get("ground_truth"))
 
     def every(self, control: ConfigTag | None) -> list[str]:
         return [
@@ -42,52 +74,174 @@ class Answers:
 
     def one(self, control: ConfigTag | None) -> str:
         """The last, since a TextArea without a limit appends a correction to the suggestion."""
-        return "".join(self.every(control)[-1:])
+        return " ".join("".join(self.every(control)[-1:]).split())
 
     def typed(self, control: ConfigTag | None) -> bool:
         return not self.unreviewed and any(
             each.get("origin") != "prediction" for each in self._of(control)
         )
 
-    def name(self, moved: bool = False) -> tuple[str | None, bool]:
-        """The name, and whether it is a correction. Typing beats picking."""
+    def name(self) -> GivenName:
+        """The main name: picked, typed or left as it was. Its text is empty if there is none."""
         layout = self._layout
-        name = " ".join(self.one(layout.name).split())
-        if name and (digest(name) != self.offer.name if self.offer else self.typed(layout.name)):
-            return name, True
-        if moved:  # what was suggested names the cluster that the record left
-            return None, False
-        if pick := re.search(r"\d+", self.one(layout.pick)):
-            numbered = filter(None, map(_NUMBERED.fullmatch, self.every(layout.alternatives)))
-            picked = next((found[2] for found in numbered if found[1] == pick[0]), None)
-            return picked, picked is not None
-        return name or None, False
+        text = self.one(layout.name)
+        if self.offer:
+            typed = not self.offer.had_name(text) and bool(text or self.offer.main.confirmed)
+        else:
+            typed = bool(text) and self.typed(layout.name)
+        picked, own = self._picked(), GivenName(text, typed)
+        # The older screens do not show which of the two counts, so there it is the later one.
+        is_open = picked and typed and text and not layout.control("use_terms")
+        if picked and is_open and self._date(picked) <= self._date(own):
+            self.problem(f'"{text}" was typed, so the pick of "{picked.text}" does not count.')
+            return own
+        return picked or own
 
-    def marks(self, length: int) -> list[tuple[bool, str, int, int]]:
-        """Each span within the text as (by a person, label, start, end), people's last."""
-        control = self._layout.spans
+    def _picked(self) -> GivenName | None:
+        layout = self._layout
+        numbered = filter(
+            None, map(_NUMBERED.fullmatch, self.every(layout.control("alternatives")))
+        )
+        offered = {found[1]: found[2] for found in numbered}
+        picks = [
+            (f"Use {number}", offered.get(number))
+            for number in re.findall(r"\d+", self.one(layout.control("pick")))
+        ]
+        if self.one(layout.control("use_terms")):
+            picks.append(("Top terms", self.one(layout.control("terms"))))
+        if not picks:
+            return None
+        label, text = picks[-1]
+        if not text:
+            self.problem(f"{label} was ticked, but there is no such name. No name was confirmed.")
+        elif picks[1:]:
+            self.problem(f'Two names were ticked. "{text}" was taken.')
+        return GivenName(text or "", bool(text), "pick")
+
+    def marks(self, length: Callable[[str], int]) -> list[Mark]:
+        """Each span within its text, people's last. `length` gives that of a tag's text."""
         found = [
-            (result.get("origin") != "prediction", label, start, end)
+            Mark(result.get("origin") != "prediction", label, tag, start, end)
+            for control in self._layout.labels
             for result in self._of(control)
-            if control
+            if (tag := str(result.get("to_name") or control.to_name))
             and type(start := result["value"].get("start")) is int
             and type(end := result["value"].get("end")) is int
-            and 0 <= start < end <= length
+            and 0 <= start < end <= length(tag)
             for label in controls.read(control, result)
         ]
-        return sorted(found, key=lambda mark: mark[0])
+        return sorted(found, key=lambda mark: mark.by_hand)
 
-    def evidence(self, length: int) -> tuple[Spans, Spans]:
-        """The spans that were added, and the suggested ones that were removed."""
-        offered, labels = self.offer.spans if self.offer else (), self._layout.evidence_labels
+    def note_evidence(self, pieces: Sequence[Piece], keep_removals: bool = True) -> None:
+        """The highlights that were added, and the suggested ones that were removed."""
+        offered, labels = self.offer.spans if self.offer else [], self._layout.evidence_labels
         by_hand = {
-            (start, end): own for own, label, start, end in self.marks(length) if label in labels
+            (each.tag, each.start, each.end): each.by_hand
+            for each in self.marks(lambda tag: 2**31)
+            if each.label in labels
         }
-        added = (span for span, own in by_hand.items() if own and span not in offered)
-        return tuple(added), tuple(span for span in offered if span not in by_hand)
+        added = [span for span, own in by_hand.items() if own and span not in offered]
+        removed = [span for span in offered if span not in by_hand and keep_removals]
+        found: dict[str, tuple[list[tuple[int, int]], ...]] = defaultdict(lambda: ([], []))
+        for side, spans in enumerate((added, removed)):
+            for key, start, end in (part for span in spans for part in in_records(pieces, *span)):
+                found[key][side].append((start, end))
+        self.said.evidence += [Evidence(key, (*a,), (*b,)) for key, (a, b) in found.items()]
+
+    def say(
+        self,
+        kind: Kind,
+        records: Iterable[str],
+        others: Iterable[str] = (),
+        *,
+        act: str,
+        deliberate: bool,
+        value: str = "",
+        field: str = "",
+        question: str = "",
+        rests_on: Iterable[str] = (),
+    ) -> None:
+        """`act` tells what the person did. It keeps its date for as long as it stays the same."""
+        basis = () if deliberate else tuple(rests_on)
+        # A repetition has a key of its own, or it would rest on itself.
+        key = self._key(act + " again" * bool(basis), value if kind is Kind.CALLED else "")
+        when, who = self._dated(key, deliberate)
+        self.said.statements.append(
+            Statement(
+                kind,
+                (*records,),
+                (*others,),
+                value,
+                field,
+                question,
+                deliberate,
+                who,
+                when,
+                key,
+                basis,
+            )
+        )
+
+    def problem(self, text: str, unless_cluster: str = "") -> None:
+        when, who = self._dated("", True)
+        self.said.problems.append(Problem(text, who, when, unless_cluster))
+
+    def _key(self, act: str, value: str) -> str:
+        text = "\n".join([self._subject, act, value])
+        return "~" + blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()
+
+    def _date(self, name: GivenName) -> str:
+        return self._dated(self._key(name.act, name.text), True)[0]
+
+    def _dated(self, key: str, deliberate: bool) -> tuple[str, str]:
+        def first(*names: str) -> str:
+            return next((as_text(found) for n in names if (found := self._annotation.get(n))), "")
+
+        if deliberate:
+            edited = first("updated_at", "created_at"), first("updated_by", "completed_by")
+            return self._dates.get(key, edited)
+        return first("created_at", "updated_at"), first("completed_by")
+
+    def dates(self) -> Json:
+        """As `dates.kept` reads them back."""
+        acts = {e.key: [e.when, e.who] for e in self.said.statements if e.deliberate}
+        return {str(self._annotation.get("id")): acts} if acts else {}
 
     def _of(self, control: ConfigTag | None) -> list[Json]:
-        return [each for each in self._results if control and each.get("from_name") == control.name]
+        return self._results.get(control.name, []) if control else []
+
+
+def read_annotations(
+    task: Json, layout: Layout, reading: Reading, subject: str, read: Callable[[Answers], None]
+) -> Reading:
+    """The reading with what `read` finds in each annotation that counts."""
+    found = list(_read_each(task, layout, subject, read))
+    counted = [each for each in found if each.is_ground_truth] or found
+    overruled = [e for e in found if e not in counted and e.dates()]
+    for each in overruled:
+        each.said.problems.clear()
+        each.problem(
+            "Another annotation is marked as the ground truth, so this one does not count."
+        )
+    reviews = [not each.dates() for each in counted if each.offer]
+    return replace(
+        reading,
+        statements=tuple(said for each in counted for said in each.said.statements),
+        evidence=tuple(said for each in counted for said in each.said.evidence),
+        problems=tuple(said for each in (*counted, *overruled) for said in each.said.problems),
+        accepted=all(reviews) if reviews else None,
+        dates={key: acts for each in counted for key, acts in each.dates().items()},
+    )
+
+
+def _read_each(
+    task: Json, layout: Layout, subject: str, read: Callable[[Answers], None]
+) -> Iterator[Answers]:
+    for annotation in _dicts(task.get("annotations")):
+        if not annotation.get("was_cancelled"):
+            read(answers := Answers(annotation, task, layout, subject))
+            if answers.dates() or not answers.unreviewed:
+                yield answers
 
 
 def _dicts(items: object) -> list[Json]:

@@ -1,18 +1,23 @@
-"""What a prediction offered, carried in the ids of its results.
+"""What a prediction offered.
 
-An annotation holds only what was kept. Result ids survive submission, so they can tell what was
-changed or removed, without a copy of every prediction.
+An annotation holds only what was kept. A result's `meta` survives submission, so the offer in it
+tells what was changed or removed, and which records the person saw.
 """
 
 import re
 import zlib
-from dataclasses import dataclass
+from collections.abc import Sequence
 from enum import Enum
 
-_ID = re.compile(
+import msgspec
+
+from ml_backend.studio.api import Json
+
+FORMAT = 2
+MAIN, OUT = "A", "Out"
+_FIRST_FORMAT = re.compile(
     r"e2l1_\w+?_(?P<entity>[0-9a-f]+)_(?P<name>[0-9a-f]+)_f(?P<flags>[wmd]*)_s(?P<spans>[\d-]*)"
 )
-_MOST_SPANS = 60
 
 
 class Flag(Enum):
@@ -22,38 +27,72 @@ class Flag(Enum):
     MIXED = "Mixed cluster"
     DUPLICATE = "Duplicate cluster"
 
-    @property
-    def letter(self) -> str:
-        return self.value[0].lower()
-
 
 def digest(text: str | None) -> str:
     return f"{zlib.crc32((text or '').encode()):x}"
 
 
-@dataclass(frozen=True)
-class Offer:
-    entity: str
-    name: str
-    """Both are digests: an id must not hold users' text."""
-    flags: frozenset[Flag]
-    spans: tuple[tuple[int, int], ...]
+class Place(msgspec.Struct, omit_defaults=True):
+    """Where a record can go: a group of the task's own records, or another cluster."""
 
-    def result_id(self, role: str) -> str:
-        flags = "".join(sorted(flag.letter for flag in self.flags))
-        spans = "-".join(f"{start}-{end}" for start, end in self.spans[:_MOST_SPANS])
-        return f"e2l1_{role}_{self.entity}_{self.name}_f{flags}_s{spans}"
+    entity_id: str = ""
+    name: str = ""
+    size: int = 0
+    records: list[str] = []
+    """For a place beyond the task's own lines, the records that stand for it."""
+    joined: bool = False
+    """It was offered as the same entity as the main group."""
+    confirmed: bool = False
+    rests_on: list[str] = []
+    """The statements that this join, or this group, only repeats."""
+    name_rests_on: list[str] = []
+
+
+class Offer(msgspec.Struct, omit_defaults=True):
+    format: int
+    lines: dict[str, str] = {}
+    """Each record's place, by its key."""
+    places: dict[str, Place] = {}
+    flags: list[Flag] = []
+    spans: list[tuple[str, int, int]] = []
+    """Each highlight's tag and offsets."""
+    fields: dict[str, str] = {}
+    digests: tuple[str, str] | None = None
+    """Format 1 knew the cluster's id and name only by these."""
 
     @classmethod
-    def from_id(cls, result_id: object) -> "Offer | None":
-        found = _ID.fullmatch(str(result_id)[:2000])
-        if not found:
-            return None
+    def among(cls, results: Sequence[Json], text_tag: str) -> "Offer | None":
+        for result in results:
+            try:
+                offer = msgspec.convert(result["meta"]["e2l"], cls)
+            except (KeyError, TypeError, msgspec.ValidationError, UnicodeError):
+                continue
+            if offer.format == FORMAT:
+                return offer
+        ids = (_FIRST_FORMAT.fullmatch(str(each.get("id"))[:2000]) for each in results)
+        return next((cls._of_first_format(found, text_tag) for found in ids if found), None)
+
+    @classmethod
+    def _of_first_format(cls, found: re.Match[str], tag: str) -> "Offer":
         offsets = [int(number) for number in found["spans"].split("-") if number]
-        flags = frozenset(flag for flag in Flag if flag.letter in found["flags"])
         return cls(
-            found["entity"],
-            found["name"],
-            flags,
-            tuple(zip(offsets[::2], offsets[1::2], strict=False)),
+            1,
+            flags=[flag for flag in Flag if flag.value[0].lower() in found["flags"]],
+            spans=[(tag, *span) for span in zip(offsets[::2], offsets[1::2], strict=False)],
+            digests=(found["entity"], found["name"]),
         )
+
+    @property
+    def main(self) -> Place:
+        return self.places.get(MAIN) or Place()
+
+    def had_entity(self, entity_id: str) -> bool:
+        return digest(entity_id) == (
+            self.digests[0] if self.digests else digest(self.main.entity_id)
+        )
+
+    def had_name(self, name: str) -> bool:
+        return digest(name) == (self.digests[1] if self.digests else digest(self.main.name))
+
+    def as_meta(self) -> Json:
+        return {"e2l": msgspec.to_builtins(self)}

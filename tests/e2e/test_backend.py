@@ -9,10 +9,11 @@ from tests.e2e.driver import LOGIN, eventually, values
 def test_submits_edits_skips_and_deletions(new_project, studio):
     project, other = new_project(), new_project()
     first, second, third = project.tasks[:3]
-    original, version = project.suggested(second), project.trained()
+    original = project.suggested(second)
 
     project.submit(first, skip=True, name="Skipped")
-    assert project.version() == version
+    assert project.suggested(second) == original
+    version = project.trained()
     annotation = project.submit(third, name="Mine")
     assert project.suggested(second) == ["Mine"]
     assert project.trained() != version
@@ -43,7 +44,7 @@ def test_a_corrected_cluster_id_moves_the_record(new_project):
 def test_records_without_a_cluster(new_project):
     project = new_project()
     assert project.suggested(project.tasks[-2], "cluster") == ["117"]
-    assert project.prediction(project.tasks[-1])["result"] == []
+    assert project.suggested(project.tasks[-1], "cluster") is None
 
 
 def test_imports_data_edits_and_task_deletions(new_project, studio):

@@ -16,7 +16,7 @@ from ml_backend.server.app import create_app
 from ml_backend.server.payloads import Webhook
 from ml_backend.server.service import Service
 from ml_backend.settings import BackendSettings, webhook_key
-from ml_backend.storage import store
+from ml_backend.storage import schema, store
 from ml_backend.storage.sync import Submit
 from ml_backend.studio import label_config
 from tests.e2e.driver import LOGIN, as_submitted, eventually, values
@@ -187,7 +187,7 @@ def test_a_damaged_store_is_pulled_again(start):
     review.catches_up()
     version = review.project.trained()
     server.stop()
-    for path in review.folder.glob(f"{store.FILE}*"):
+    for path in review.folder.glob(f"{schema.FILE}*"):
         path.write_bytes(b"damaged" * 1000)
     server.start()
     review.catches_up()

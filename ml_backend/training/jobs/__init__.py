@@ -7,7 +7,7 @@ from ml_backend.storage.state import State
 from ml_backend.storage.store import Store
 from ml_backend.studio.api import Json
 from ml_backend.training.jobs import naming, tagging
-from ml_backend.views.decisions import Reading
+from ml_backend.views.reading import Reading
 
 
 class Job(Protocol):

@@ -14,7 +14,7 @@ from ml_backend.storage.state import State, digest_of
 from ml_backend.storage.store import Store
 from ml_backend.studio.api import Json
 from ml_backend.studio.params import parse_params
-from ml_backend.views.decisions import Reading
+from ml_backend.views.reading import Reading
 
 logger = logging.getLogger(__name__)
 
@@ -92,5 +92,4 @@ def _load(folder: Path, modified: int) -> Tagger:
 
 
 def _settings(state: State) -> ner.Settings:
-    spans = state.layout.spans
-    return parse_params(state.params).tagging(spans.options({}) if spans else [])
+    return parse_params(state.params).tagging(state.layout.evidence_labels)

@@ -7,13 +7,16 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
+from e2l.decisions import stand_in
 from ml_backend.storage.database import DamageError
+from ml_backend.storage.schema import FILE
 from ml_backend.storage.state import State
-from ml_backend.storage.store import FILE, Store
+from ml_backend.storage.store import Store
 from ml_backend.studio import label_config
 from ml_backend.training.live_model import LiveModel
 from ml_backend.training.pool import TrainerPool
 from ml_backend.views import predict
+from ml_backend.views.review import Review
 
 
 def named(task, name, number=1):
@@ -55,7 +58,7 @@ def test_the_order_of_pulls_does_not_matter(fill, pulled_tasks, tmp_path):
         for task in newer, older, newer, older:
             winding.absorb([task], deleted=[2])
         assert winding.snapshot() == direct.snapshot()
-        assert [each.name for each in winding.decisions(["101"])["101"]] == ["Newer"]
+        assert Review(winding.readings_about([stand_in("101")])).names == {"101": "Newer"}
 
 
 def test_a_new_config_is_not_trained_on_until_every_task_is_read_again(
@@ -86,7 +89,7 @@ def test_disk_and_memory_stay_bounded_over_thousands_of_submits(fill, pulled_tas
                     learner.fast.kick()
                     learner.fast.join()
                 state = store.state()
-                predict(learner.loaded(state).model, [task], state.layout, store.decisions, "")
+                predict(learner.loaded(state).model, [task], state.layout, store)
             assert state.trained_on == state.recipe
             gc.collect()
             files = [path.stat().st_size for path in tmp_path.rglob("*") if path.is_file()]

@@ -1,113 +1,135 @@
-from dataclasses import replace
+"""What the two cluster screens show, and what each entry on them does."""
 
-import pytest
+from ml_backend.views import audit, order
+from tests.backend.views.test_decisions import ROWS, cluster_views
 
-import e2l
-from ml_backend.commands.push import review_tasks
-from ml_backend.studio import label_config
-from ml_backend.studio.params import Params
-from ml_backend.views import predict, read_task
-from ml_backend.views.cluster_task import ClusterTask
-from ml_backend.views.decisions import settle
-from ml_backend.views.layout import resolve
-
-LAYOUT = resolve(label_config.shipped("cluster_config.xml"), Params(), ["cluster_id", "records"])
-
-
-def project(records):
-    """The tasks by cluster, each with its prediction."""
-    tasks = [
-        {"id": n, "data": data}
-        for n, data in enumerate(review_tasks(records, "cluster", e2l.Options())[1])
+PEOPLE = "id,cluster_id,first_name,surname,city\n" + "".join(
+    f"{key}{n},{key},{first},{last},{city if n else ''}\n"
+    for key, first, last, city in [
+        ("a", "Ada", "Okoro", "Leeds"),
+        ("b", "Bo", "Lind", "York"),
+        ("c", "Cai", "Ruiz", "Bath"),
     ]
-    model = e2l.train(settle([read_task(task, LAYOUT) for task in tasks]).records)
-    found = predict(model, tasks, LAYOUT, lambda keys: {}, "")
-    return {
-        task["data"]["cluster_id"]: task | each for task, each in zip(tasks, found, strict=True)
-    }
+    for n in range(3)
+)
 
 
-def submit(task, moment="1", marks=(), **changes):
-    results = [
-        each | {"origin": "prediction"}
-        for each in task["result"]
-        if each["from_name"] not in changes
-    ]
-    for control, texts in changes.items():
-        results.append(
-            {"from_name": control, "origin": "manual", "value": {"text": texts, "choices": texts}}
-        )
-    lines = ClusterTask.of(task["data"]).lines
-    for label, row in marks:
-        value = {"start": lines[row].start, "end": lines[row].start + 2, "labels": [label]}
-        results.append({"from_name": "label", "origin": "manual", "value": value})
-    return read_task(task | {"annotations": [{"result": results, "updated_at": moment}]}, LAYOUT)
+def test_the_headline_says_what_submit_will_do(desk):
+    review = desk("cluster")
+    told = {key: review.open(key)["headline"][0] for key in ("r1", "r14", "r42", "r277")}
+    assert told["r1"].endswith("Submit keeps them as one entity and confirms the name.")
+    assert "takes out 1 record" in told["r14"]
+    assert "parts them into 2 entities" in told["r42"]
+    assert "joins it with →1" in told["r277"]
 
 
-@pytest.fixture(scope="module")
-def tasks(example):
-    return project(example)
+def test_a_line_goes_to_a_candidate_without_any_id(desk):
+    review = desk("cluster")
+    editor = review.submit(review.open("r14"))
+    slot = editor.places["r14"]
+    assert "Pulse 5" in editor[f"candidate{slot[1:]}"][1]
+    assert review.export()["r14"]["entity_id"] == "103"
+    review.submit(editor.put("A", "r14"))
+    assert review.export()["r14"]["entity_id"] == "102"
 
 
-def test_spans_fall_on_the_records_own_words(tasks):
-    for task in tasks.values():
-        for result in (each for each in task["result"] if each["type"] == "labels"):
-            assert "\n" not in result["value"]["text"]
-            assert result["value"]["text"][:2].isdigit() or result["value"]["labels"] == [
-                "Evidence"
-            ]
+def test_the_larger_piece_of_a_split_keeps_the_id(desk):
+    review = desk("cluster", ROWS)
+    review.submit(review.open("a1").put("B", "a2", "a3").set(name_B="Second"))
+    rows = review.export()
+    assert [rows[key]["entity_id"] for key in ("a1", "a2")] == ["A:part-A", "A"]
+    assert review.entities()["a2 a3"] == "Second"
 
 
-def test_one_entity_rejects_the_parts(tasks):
-    settled = settle([submit(tasks["104"], verdict=["One entity"])])
-    assert {record.entity_id for record in settled.records} == {"104"} == settled.names.keys()
+def test_a_line_without_a_button_is_not_decided(desk):
+    review = desk("cluster", ROWS)
+    review.submit(review.open("a1").put(None, "a3"))
+    assert [review.export()[key]["reviewed"] for key in ("a2", "a3")] == [True, False]
 
 
-def test_the_latest_word_on_twins_stands(tasks):
-    def ids(*readings):
-        return {record.entity_id for record in settle(readings).records}
-
-    joining = submit(tasks["125"], "2", name=["Robot"])
-    assert settle([joining, read_task(tasks["115"], LAYOUT)]).names == {"115": "Robot"}
-    assert ids(joining, submit(tasks["115"], "1", same_as=[])) == {"115"}
-    refused = settle([joining, submit(tasks["115"], "3", same_as=[])])
-    assert refused.names["125"] == "Robot" != refused.names["115"]
-    assert ids(submit(tasks["101"], same_as=["no such cluster"])) == {"101"}
-
-
-def large(example, second):
-    kinds = ["Kestrix KD-750 drill", second]
-    return [
-        *example,
-        *(e2l.Record(f"{kinds[n % 5 < 2]} lot{n}\nsale", "big", f"b{n}") for n in range(5000)),
-    ]
-
-
-def by_text(reading, word):
-    return {record.entity_id for record in reading.records if word in record.text}
-
-
-def test_a_large_clusters_hidden_records_go_with_their_part(example):
-    task = project(large(example, "Oddo PX-1 lamp"))["big"]
-    assert task["data"]["text"].count("\n") < 45
-    assert "5,000 records, 4,96" in task["data"]["summary"]
-    assert "in part B" in task["data"]["summary"]
-    reading = submit(task)
-    assert (len(reading.records), by_text(reading, "drill"), by_text(reading, "lamp")) == (
-        5000,
-        {"big"},
-        {"big:part-B"},
+@cluster_views
+def test_an_entry_that_cannot_take_effect_is_reported_next_and_in_the_export(desk, view):
+    review = desk(view, ROWS)
+    spare = (
+        {"name_C": "Spare"}
+        if view == "cluster"
+        else {"verdict": "Several entities", "parts": "C: Spare"}
     )
+    editor = review.submit(review.open("a1").set(same_as=["nowhere", "B"], **spare))
+    for told in " ".join(review.open("c1")["findings"]), review.export()["a1"]["note"]:
+        assert '"nowhere" is not the id of a cluster' in told
+        assert 'No line is in C, so "Spare" names nothing' in told
+        assert '"B"' not in told
+    review.withdraw(editor)
+    assert not review.open("c1")["findings"]
 
 
-def test_hidden_records_follow_a_cut_that_the_annotator_made(example):
-    task = project(
-        [replace(r, text=r.text.lower()) for r in large(example, "Kestrix KD-750 drill xl")]
-    )["big"]
-    marks = [
-        ("Part C" if " xl " in line else "Part A", row)
-        for row, line in enumerate(task["data"]["text"].split("\n"))
-    ]
-    reading = submit(task, marks=marks, verdict=["Several entities"], parts=["c: Large"])
-    assert (by_text(reading, "drill lot"), by_text(reading, "xl")) == ({"big"}, {"big:part-C"})
-    assert settle([reading]).names == {"big:part-C": "Large"}
+def test_on_the_released_screen_marks_split_without_the_verdict_and_a_name_finds_its_part(desk):
+    review = desk("released cluster", ROWS)
+    review.submit(review.open("a1").put("B", "a3"))
+    second = review.open("b1").put("B", "b3")
+    review.submit(second.set(verdict="Several entities", parts=["A: First", "Second"]))
+    assert {"a3": None, "b1 b2": "First", "b3": "Second"}.items() <= review.entities().items()
+
+
+def test_fields_are_shown_apart_and_a_best_value_can_be_corrected(desk, tmp_path):
+    (path := tmp_path / "people.csv").write_text(PEOPLE)
+    review = desk("cluster", path, all_columns=True)
+    editor = review.open("a1")
+    assert set(editor.task["data"]["lines"]) == {"Ada | Okoro | Leeds", "Ada | Okoro | –"}
+    assert {e["value"]["text"] for e in editor.results if e["type"] == "labels"} <= {
+        "Ada",
+        "Okoro",
+        "Leeds",
+    }
+    assert editor["fields"] == ["first_name: Ada", "surname: Okoro", "city: Leeds"]
+    review.submit(editor.set(fields=[*editor["fields"], "City: Leeds West", "age: 3"]))
+    golden = review.exported().result()[0].entities[0].fields
+    assert golden == {"first_name": "Ada", "surname": "Okoro", "city": "Leeds West"}
+    assert '"age: 3" does not start with a field' in review.export()["a1"]["note"]
+
+
+def large(second):
+    kinds = ["Kestrix KD-750 drill", second]
+    return [*ROWS[3:], *((f"n{n}", "big", f"{kinds[n % 5 < 2]} lot{n}\nsale") for n in range(2000))]
+
+
+def entities_by_text(review, word):
+    rows = zip(review.export().values(), review.table.column("text"), strict=True)
+    return {row["entity_id"] for row, text in rows if word in text and "lot" in text}
+
+
+@cluster_views
+def test_a_large_clusters_hidden_records_go_with_their_part(desk, view):
+    review = desk(view, large("Brisa T4 toaster"))
+    editor = review.submit(review.open("n0"))
+    assert "2,000 records, of which 1,9" in editor.task["data"]["summary"]
+    assert entities_by_text(review, "drill") == {"big"}
+    assert entities_by_text(review, "toaster") == {"big:part-B"}
+    assert sum(row["reviewed"] for row in review.export().values()) == len(editor.places)
+
+
+def test_hidden_records_follow_a_cut_that_the_annotator_made(desk):
+    review = desk("cluster", large("Kestrix KD-750 drill xl"))
+    editor = review.open("n0")
+    for key in editor.places:
+        editor.put("C" if int(key[1:]) % 5 < 2 else "A", key)
+    review.submit(editor.set(name_C="Large"))
+    drills, larger = (entities_by_text(review, words) for words in ("drill lot", "xl"))
+    assert len(drills) == len(larger) == 1
+    assert drills != larger
+
+
+def test_the_audit_is_mixed_in_and_gives_an_estimate(desk):
+    rows = [(f"{n}-{m}", n, f"Maker{n} item{n} model{n} {m}") for n in range(60) for m in "xy"]
+    review = desk("cluster", rows)
+    review.push(rows, audit=12)
+    drawn = []
+    for _ in range(48):
+        first = order.open_tasks(review.project().review.readings, review.model)[0]
+        drawn += [first.audit[0]] if first.audit else []
+        review.submit(review.open(first.records[0].record_id.partition("#")[0]))
+    assert drawn == list(range(12))
+    assert "12" in audit.sentences(review.project().review)[0]
+    review.push(rows[2:])
+    assert "Push again with --audit" in audit.sentences(review.project().review)[0]

@@ -3,7 +3,8 @@ import pytest
 from e2l import InputError
 from ml_backend.studio import label_config
 from ml_backend.studio.params import parse_params
-from ml_backend.views.layout import resolve
+from ml_backend.views import resolve, screens
+from tests.backend.desk import CONFIGS
 
 TEXT = '<Text name="t" value="$title"/>'
 
@@ -13,7 +14,7 @@ def roles(tags, columns=("title", "cluster_id"), params=None):
     return {
         role: getattr(tag, "name", tag)
         for role, tag in vars(found).items()
-        if tag and role not in ("text", "job")
+        if tag and role in ("name", "cluster", "cluster_column")
     }
 
 
@@ -22,18 +23,30 @@ def control(kind, name, inner=""):
 
 
 def test_the_shipped_configs_choose_their_views():
-    record, cluster = (
-        resolve(label_config.shipped(name), parse_params(None), ["text", "cluster_id", "records"])
-        for name in ("label_config.xml", "cluster_config.xml")
-    )
-    assert (record.view, cluster.view) == ("record", "cluster")
-    assert all(getattr(record, role) or getattr(cluster, role) for role in vars(record))
+    columns = ["text", "cluster_id", "records", "e2l"]
+    found = [resolve(config, parse_params(None), columns).view for config in CONFIGS.values()]
+    assert found == ["cluster", "record", "marked cluster", "record"]
+
+
+def test_the_config_for_users_to_copy_is_the_one_that_the_template_gives():
+    assert label_config.shipped() == screens.render("record.xml"), "run: make label_config.xml"
+
+
+def test_the_clusters_are_found_under_group_id_and_a_lone_choices_beside_evidence():
+    assert roles(TEXT + control("TextArea", "name"), ["title", "group_id"]) == {
+        "name": "name",
+        "cluster_column": "group_id",
+    }
+    tags = TEXT + control("Labels", "l", '<Label value="Evidence"/>') + control("Choices", "which")
+    assert roles(tags, ["title"]) == {"cluster": "which"}
 
 
 @pytest.mark.parametrize(
     ("columns", "params", "job"),
     [
         (["title"], None, "tagging"),
+        (["title", "entity"], None, "tagging"),
+        (["title", "entity"], {"cluster_column": "entity"}, "naming"),
         (["title", "cluster_id"], None, "naming"),
         (["title", "cluster_id"], {"job": "tagging"}, "tagging"),
     ],
@@ -72,6 +85,7 @@ def test_a_users_own_names_for_things():
             ["entity_id", "cluster_id"],
             "Choose one in the extra params",
         ),
+        ('<Text name="t" value="$url" valueType="url"/>', ["url"], "only addresses"),
         ("<Text", [], "not plain, well-formed XML"),
         (
             TEXT + control("Taxonomy", "cluster", '<Choice value="a">' * 99 + "</Choice>" * 99),

@@ -9,12 +9,16 @@ from hypothesis import strategies as st
 import e2l
 from benchmarks.synthetic_titles import titles
 from e2l import ner
-from ml_backend.commands.push import review_tasks
+from e2l.files.columns import Columns
+from ml_backend.commands.matcher_run import MatcherRun
+from ml_backend.commands.push_plan import PushPlan
+from ml_backend.commands.stored_project import StoredProject
 from ml_backend.studio import label_config
 from ml_backend.studio.params import Params
-from ml_backend.views import predict, read_task
-from ml_backend.views.decisions import settle
-from ml_backend.views.layout import resolve
+from ml_backend.views import predict, read_task, resolve
+from ml_backend.views.layout import targets
+from ml_backend.views.review import NothingSaid, Review
+from tests.backend import desk
 
 PIECES = [
     *("Aero", "X200", "x-200", "Kestrix", "KD-750", "drill", "64 gb", "(Live)", "feat.", "-", "|"),
@@ -39,12 +43,11 @@ ROWS = st.lists(
 )
 TEXT = '<Text name="t" value="Item: $text"/><Labels name="l" toName="t"><Label value="A"/></Labels>'
 CONFIGS = {
-    "record": label_config.shipped(),
+    **desk.CONFIGS,
     "choices": f'<View>{TEXT}<Choices name="group" toName="t"><Choice value="1"/></Choices></View>',
     "number": f'<View>{TEXT}<Number name="group" toName="t" min="2"/></View>',
     "taxonomy": f'<View>{TEXT}<Taxonomy name="group" toName="t">'
     '<Choice value="x"><Choice value="1"/></Choice></Taxonomy></View>',
-    "cluster": label_config.shipped("cluster_config.xml"),
     "rules": label_config.shipped("music_config.xml"),
     "tagger": label_config.for_spans(["Title", "Person"]),  # the tagger has a third label
 }
@@ -58,9 +61,11 @@ def tagger():
 
 
 def tasks_of(view, rows):
-    if view == "cluster":
-        records = [e2l.Record(text, key, str(n)) for n, (text, key) in enumerate(rows)]
-        data = review_tasks(records, "cluster", e2l.Options())[1]
+    if view.endswith("cluster"):
+        project = StoredProject.of({"title": "", "label_config": CONFIGS[view]}, {}, Params())
+        table = desk.table_of((n, key, text) for n, (text, key) in enumerate(rows))
+        plan = PushPlan(project, MatcherRun.read(table, Columns(["text"]), project))
+        data = sorted(plan.new_tasks(e2l.Options())[1], key=lambda each: each["cluster_id"] != "1")
     elif view in ("rules", "tagger"):
         data = [{"text": text} for text, _ in rows]
     else:
@@ -71,20 +76,22 @@ def tasks_of(view, rows):
 def predictions(view, known, asked):
     """By task id, from a model of the `known` tasks."""
     layout = resolve(CONFIGS[view], Params(), list(asked[0]["data"]))
+    review = Review([read_task(task, layout) for task in known])
     if layout.job == "naming":
-        model = e2l.train(settle([read_task(task, layout) for task in known]).records)
+        model = review.train(e2l.Options())
     else:
         model = tagger() if view == "tagger" else ner.Rules("music")
-    found = predict(model, asked, layout, lambda keys: {}, "")
+    found = predict(model, asked, layout, NothingSaid(list(review.records.values())))
     return {task["id"]: each for task, each in zip(asked, found, strict=True)}
 
 
 def check_result(result, tags, data):
     control, value = tags[result["from_name"]], result["value"]
-    assert (result["type"], result["to_name"]) == (control.kind, control.to_name)
-    options = [path[-1] for path in control.paths]
+    assert result["type"] == control.kind
+    assert result["to_name"] in targets(control)
+    options = control.options(data)
     if control.kind == "labels":
-        source = tags[control.to_name].attributes["value"].replace("$text", data["text"])
+        source = tags[result["to_name"]].render(data)
         assert 0 <= value["start"] < value["end"] <= len(source)
         assert source[value["start"] : value["end"]] == value["text"]
         assert len(value["labels"]) == 1
@@ -117,7 +124,7 @@ def test_predictions_fit_the_config_and_their_spans_slice_the_text(view, rows, u
                 check_result(result, tags, task["data"])
 
 
-@pytest.mark.parametrize("view", ["record", "cluster", "rules", "tagger"])
+@pytest.mark.parametrize("view", [*desk.CONFIGS, "rules", "tagger"])
 @few
 @given(rows=ROWS, unseen=st.integers(0, 3), rng=st.randoms(use_true_random=False))
 def test_the_order_of_tasks_changes_nothing(view, rows, unseen, rng):

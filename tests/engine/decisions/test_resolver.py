@@ -19,6 +19,10 @@ def same(*given, **more):
     return say(Kind.SAME, *given, **more)
 
 
+def placed(record, cluster_id, **more):
+    return same([record, stand_in(cluster_id)], question=record, **more)
+
+
 def joined(*given, **more):
     return say(Kind.JOINED, *given, **more)
 
@@ -94,8 +98,8 @@ def test_a_name_stays_with_the_piece_that_stayed():
 
 
 def test_a_moved_record_does_not_bring_its_old_name_along():
-    accepted = joined("a", "@1"), called("a", "Old", "@1")
-    found = resolved("ab cd", *accepted, different("a", "@1", at=1), joined("a", "@2", at=1))
+    accepted = placed("a", "1"), called("a", "Old", "@1")
+    found = resolved("ab cd", *accepted, different("a", "@1", at=1), placed("a", "2", at=1))
     assert (entities(found), found.names) == ({"1": "b", "2": "acd"}, {})
 
 
@@ -120,8 +124,21 @@ def test_hidden_records_go_with_their_part_while_they_share_its_cluster():
 
 
 def test_a_typed_id_that_no_cluster_has_makes_an_entity():
-    moves = [each for key in "ab" for each in (different(key, "@1", at=1), joined(key, "@new"))]
+    moves = [each for key in "ab" for each in (different(key, "@1", at=1), placed(key, "new"))]
     assert entities(resolved("abcde", *moves)) == {"new": "ab", "1": "cde"}
+
+
+def test_a_record_that_was_sent_to_two_clusters_does_not_join_them():
+    first, second = placed("a", "2", at=1), placed("a", "3", at=2)
+    found = resolved("ab c d", different("a", "@1", at=1), first, second)
+    assert entities(found) == {"1": "b", "2": "c", "3": "ad"}
+    assert [(each.lost, each.stands) for each in found.clashes] == [(first, second)]
+
+
+def test_the_odd_one_out_leaves_whichever_way_its_labels_are_written():
+    labels = [("a", "x", False), ("b", "x", False)]
+    found = resolve(dict.fromkeys("abx", "1"), from_labels(labels))
+    assert entities(found) == {"1": "ab", "record:x": "x"}
 
 
 RECORDS = "abcdefgh"
