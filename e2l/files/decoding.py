@@ -11,13 +11,21 @@ import chardet
 from e2l.errors import InputError
 
 MOST_UNPACKED_BYTES = 2**32
-_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# Those left out win over Windows-1252 on its own files: Windows-1250 turns the £ of a short price
-# list into Ł, and DOS and ISO code pages claim English text with a few signs in it.
+_UNICODE = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32-le",
+    "utf-32-be",
+)
+# DOS and most ISO code pages are left out: they claim English text with a few signs in it.
 _CODE_PAGES = (
-    *("cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258"),
     *("cp874", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
-    *("koi8-r", "koi8-u", "mac-roman"),
+    *("iso8859-2", "koi8-r", "koi8-u", "mac-roman"),
 )
 
 
@@ -33,7 +41,7 @@ def decode(path: Path) -> str:
     if encoding is None or not raw or raw.isspace():
         raise InputError(f"{path} is empty or not text. Save it as CSV, Excel, Parquet or JSON.")
     try:
-        text = raw.decode(encoding)
+        text = raw.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         raise InputError(
             f"{path} mixes encodings near byte {error.start}. Save it as UTF-8."
@@ -71,7 +79,7 @@ def suffix_of(path: Path) -> str:
 
 def _known(encoding: str) -> str:
     try:
-        chardet.detect(b"", include_encodings=[encoding], empty_input_encoding=None)
+        chardet.detect(b"", include_encodings=[encoding])
     except ValueError as error:
         raise InputError(
             f"E2L_ENCODING is {encoding!r}, which is not known. Use a name such as cp1250."
