@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from e2l.evaluation.measures import Evaluation, evaluate
     from e2l.files.read import read_records
     from e2l.model import Model
+    from e2l.naming.review_order import review_order
     from e2l.options import Options
     from e2l.records import Field, Record
     from e2l.results import (
@@ -44,6 +45,7 @@ __all__ = [
     "evaluate",
     "label",
     "read_records",
+    "review_order",
     "train",
     "write_entities",
 ]
@@ -52,7 +54,15 @@ __all__ = [
 def __getattr__(name: str) -> object:
     """Import on first use, so that `e2l --help` does not wait for NumPy."""
     if name in __all__:
-        for path in "errors", "results", "records", "files.read", "api", "evaluation.measures":
+        for path in (
+            "errors",
+            "results",
+            "records",
+            "files.read",
+            "api",
+            "naming.review_order",
+            "evaluation.measures",
+        ):
             if hasattr(module := import_module(f"e2l.{path}"), name):
                 return getattr(module, name)
     raise AttributeError(f"module 'e2l' has no attribute {name!r}")

@@ -25,6 +25,7 @@ def words(text, *others):
         ("東京のカメラ", "東 京 の カメラ"),
         ("👨‍👩‍👧 hot🔥™", "👨‍👩‍👧 hot 🔥"),
         ("Marlow & Finch &amp; Or\u200bvex", "Marlow & Finch amp Or\u200bvex"),
+        ("IGN-1064/ign-1064 and X20/X200", "IGN-1064 ign-1064 and X20/X200"),
         (" \r\n-- ", ""),
     ],
 )
