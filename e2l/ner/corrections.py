@@ -18,6 +18,11 @@ class Correction:
     """None if the phrase is no span."""
 
     @property
+    def phrase(self) -> str:
+        """The same for all corrections that overrule each other."""
+        return " ".join(self.words).casefold()
+
+    @property
     def key(self) -> str:
         """One of `keys_of` any text that holds the phrase. A long word is a rare one."""
         return max(map(str.casefold, self.words), key=len)
@@ -39,11 +44,12 @@ def corrections_in(text: str, offered: Iterable[Tag], kept: Iterable[Tag]) -> li
         (span, None) for span, _ in before if span and span[-1] not in covered.get(span[0], ())
     ]
     marked = [each for each in reversed(after) if each not in before]
-    return [
+    found = (
         Correction(_spelt(text, words, span), label)
         for span, label in [*removed, *marked]
         if 0 < len(span) <= _MOST_WORDS
-    ]
+    )
+    return list({each.phrase: each for each in found}.values())
 
 
 def corrected(found: Example, corrections: Sequence[Correction]) -> Example:

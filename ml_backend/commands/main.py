@@ -49,6 +49,9 @@ def push(
     audit: Annotated[
         int, typer.Option(min=0, help="Mix in so many random clusters, to measure the matcher.")
     ] = 0,
+    tagger: Annotated[
+        str | None, typer.Option(help="For --view span: encoder (default), light, large, ...")
+    ] = None,
     title: Title = None,
     project: ProjectId = None,
     backend: BackendUrl = LOCAL_BACKEND,
@@ -68,6 +71,8 @@ def push(
     options, (studio, client) = method.options(), clients(backend)
     if (pairs or audit) and (not file or view == "span"):
         raise InputError("--pairs and --audit need a file of clustered records.")
+    if tagger and not (file and view == "span"):
+        raise InputError("--tagger needs a file of tagged texts, and --view span.")
     pusher = Pusher(studio, client, typer.echo)
     client.check()
     if file and view != "span":
@@ -78,10 +83,16 @@ def push(
         job = Push(pusher, table, columns.columns(), method.given(), options, scored, audit)
         title = title or default_title(file.stem, view)
         found = job.to_project(project) if project else job.to_title(title, view)
-    elif file and not project:
-        title = title or default_title(file.stem, view)
-        found = push_spans(pusher, read_examples(file), title, method.given())
-    elif project and not file:
+    elif file:
+        column = next(iter(columns.text_column or ()), None)
+        examples = read_examples(file, text_column=column, report=typer.echo)
+        params = method.given() | ({"tagger": tagger} if tagger else {})
+        if method.encoder:
+            params["encoders"] = [params.pop("encoder")]
+        found = push_spans(
+            pusher, examples, project or title or default_title(file.stem, view), params
+        )
+    elif project:
         with holding(studio, client.url, project, typer.echo) as found:
             pusher.refresh(found, method.given())
     else:

@@ -26,7 +26,11 @@ CREATE INDEX problems_by_task ON problems (task);
 CREATE TABLE work (task INTEGER PRIMARY KEY, annotated_at TEXT, meta TEXT);
 CREATE INDEX work_by_time ON work (annotated_at);
 CREATE INDEX work_undated ON work (task) WHERE meta IS NOT NULL;
+CREATE TABLE corrections (key TEXT, phrase TEXT, made_at TEXT, task INTEGER, correction TEXT);
+CREATE INDEX corrections_by_key ON corrections (key, phrase, made_at);
+CREATE INDEX corrections_by_task ON corrections (task);
 CREATE TRIGGER task_deleted AFTER DELETE ON tasks BEGIN
+    DELETE FROM corrections WHERE task = OLD.id;
     DELETE FROM mentions WHERE task = OLD.id;
     DELETE FROM problems WHERE task = OLD.id;
     DELETE FROM work WHERE task = OLD.id;
@@ -44,6 +48,8 @@ CREATE TRIGGER task_saved INSTEAD OF INSERT ON incoming BEGIN
         json_extract(value, '$[1]'), json_extract(value, '$[2]') FROM json_each(NEW.mentions);
     INSERT INTO problems SELECT NEW.id, json_extract(value, '$[0]'), json_extract(value, '$[1]'),
         json_extract(value, '$[2]') FROM json_each(NEW.problems);
+    INSERT INTO corrections SELECT json_extract(value, '$.key'), json_extract(value, '$.phrase'),
+        json_extract(value, '$.when'), NEW.id, value FROM json_each(NEW.reading, '$.corrections');
     INSERT INTO work SELECT NEW.id, NEW.annotated_at, NEW.meta
         WHERE NEW.annotated_at NOT NULL OR NEW.meta NOT NULL;
 END;

@@ -21,7 +21,7 @@ from ml_backend.storage.state import State, digest_of
 from ml_backend.studio.api import Json
 from ml_backend.views import read_task
 from ml_backend.views.dates import meta_to_keep
-from ml_backend.views.reading import Problem, Reading
+from ml_backend.views.reading import DatedCorrection, Problem, Reading
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _READ_AGAIN_AT_ONCE = 500
@@ -48,6 +48,7 @@ SELECT json_group_array(json_array(task, json(problem))) FROM (
     ORDER BY made_at DESC LIMIT 3
 )
 """
+_CORRECTIONS = msgspec.json.Decoder(list[DatedCorrection])
 
 
 class Store:
@@ -166,6 +167,13 @@ class Store:
     def latest_problems(self) -> list[tuple[int, Problem]]:
         with self._database.transaction() as db:
             return msgspec.json.decode(_one(db, _LATEST_PROBLEMS), type=list[tuple[int, Problem]])
+
+    def corrections(self, keys: Collection[str]) -> list[DatedCorrection]:
+        query = f"""SELECT json_group_array(json(correction)) FROM (
+            SELECT correction, max(made_at) FROM corrections WHERE key {_AMONG} GROUP BY key, phrase
+        )"""
+        with self._database.transaction() as db:
+            return _CORRECTIONS.decode(_one(db, query, json.dumps([*keys])))
 
     def undated(self) -> dict[int, str]:
         """The `meta` that tasks need, as JSON, to have the dates of their corrections."""

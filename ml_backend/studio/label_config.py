@@ -1,14 +1,13 @@
 """A project's label config, as the tags that matter to us."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from colorsys import hsv_to_rgb
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
 from io import StringIO
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
@@ -111,20 +110,6 @@ def parse(config: str) -> tuple[ConfigTag, ...]:
 
 def shipped(name: str = "label_config.xml") -> str:
     return (files("ml_backend") / name).read_text(encoding="utf-8")
-
-
-def for_spans(labels: Sequence[str]) -> str:
-    view = Element("View")
-    control = SubElement(view, "Labels", name="label", toName="text")
-    for number, label in enumerate(labels):  # steps of the golden angle keep neighbours apart
-        colour = (
-            "#"
-            + bytes(round(255 * part) for part in hsv_to_rgb(number * 0.382 % 1, 0.9, 0.8)).hex()
-        )
-        SubElement(control, "Label", value=label, background=colour)
-    SubElement(view, "Text", name="text", value="$text")
-    indent(view)
-    return tostring(view, encoding="unicode")
 
 
 def _elements(config: str) -> list[Element]:

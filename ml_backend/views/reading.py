@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from e2l.decisions import Statement
 from e2l.ner import Tag
+from e2l.ner.corrections import Correction
 from e2l.records import Record
 
 Spans = tuple[tuple[int, int], ...]
@@ -33,6 +34,16 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class DatedCorrection:
+    """With the `key` and `phrase` of its correction, by which the store finds it."""
+
+    key: str
+    phrase: str
+    when: str
+    correction: Correction
+
+
+@dataclass(frozen=True)
 class Reading:
     records: tuple[Record, ...] = ()
     """Those that the task holds now, with their keys as ids, in the matcher's clusters."""
@@ -53,3 +64,4 @@ class Reading:
     """In the span view, once the task is annotated."""
     given_tags: tuple[Tag, ...] | None = None
     """Spans that the task was imported with. They stand in for the rules."""
+    corrections: tuple[DatedCorrection, ...] = ()

@@ -14,7 +14,7 @@ from e2l.options import Options
 from e2l.records import Record, changed
 from ml_backend.views import first_format
 from ml_backend.views.held import id_of
-from ml_backend.views.reading import Problem, Reading, ScoredPair
+from ml_backend.views.reading import DatedCorrection, Problem, Reading, ScoredPair
 
 
 class Ledger(Protocol):
@@ -25,6 +25,9 @@ class Ledger(Protocol):
 
     def latest_problems(self) -> Sequence[tuple[int, Problem]]:
         """With their tasks' ids."""
+
+    def corrections(self, keys: Collection[str]) -> Sequence[DatedCorrection]:
+        """In the span view, the latest one of each phrase that has one of these keys."""
 
 
 class NothingSaid:
@@ -37,6 +40,9 @@ class NothingSaid:
         return [self._reading]
 
     def latest_problems(self) -> Sequence[tuple[int, Problem]]:
+        return []
+
+    def corrections(self, keys: Collection[str]) -> Sequence[DatedCorrection]:
         return []
 
 

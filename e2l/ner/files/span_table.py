@@ -74,6 +74,8 @@ class SpanTable:
                     report(f"Item {number} of {self.path.name}: {note}")
                 if tags is not None and (text or tags or not self.table.origin):
                     examples.append(Example(text, tuple(tags)))
+        if labelled and (unannotated := sum(own is None for own in self.marks)):
+            report(f"{unannotated:,} items of {self.path.name} have no annotation that counts.")
         return examples
 
     def text_column(self, chosen: str | None) -> str:

@@ -18,6 +18,7 @@ from ml_backend.studio.params import Params
 from ml_backend.views import predict, read_task, resolve
 from ml_backend.views.layout import targets
 from ml_backend.views.review import NothingSaid, Review
+from ml_backend.views.spans import config as span_config
 from tests.backend import desk
 
 PIECES = [
@@ -49,7 +50,7 @@ CONFIGS = {
     "taxonomy": f'<View>{TEXT}<Taxonomy name="group" toName="t">'
     '<Choice value="x"><Choice value="1"/></Choice></Taxonomy></View>',
     "rules": label_config.shipped("music_config.xml"),
-    "tagger": label_config.for_spans(["Title", "Person"]),  # the tagger has a third label
+    "tagger": span_config.new(["Title", "Person"]),  # the tagger has a third label
 }
 every_view = pytest.mark.parametrize("view", CONFIGS)
 few = settings(max_examples=25)
