@@ -79,7 +79,7 @@ def suffix_of(path: Path) -> str:
 
 def _known(encoding: str) -> str:
     try:
-        chardet.detect(b"", include_encodings=[encoding])
+        chardet.detect(b"", include_encodings=[*_UNICODE, encoding], no_match_encoding=encoding)
     except ValueError as error:
         raise InputError(
             f"E2L_ENCODING is {encoding!r}, which is not known. Use a name such as cp1250."
