@@ -12,7 +12,7 @@ from time import perf_counter, sleep
 
 from benchmarks import sets, synthetic
 from benchmarks.studio_speed import servers
-from ml_backend.studio.api import Json, Studio
+from ml_backend.studio.api import MODEL_TITLE, Json, Studio
 from tests.e2e.driver import StudioProject
 
 RECORDS = 5000
@@ -33,11 +33,9 @@ def own_time(studio: Studio, project: Json) -> float:
         {"task": key, "result": each["result"], "score": each["score"], "model_version": "copy"}
         for key, task in zip(copy.tasks, tasks, strict=True)
         for each in task["predictions"]
+        if each["model_version"] != MODEL_TITLE  # not those that order the queue
     ]
-    created = studio.call("POST", f"/api/projects/{copy.id}/import/predictions", predictions)[
-        "created"
-    ]
-    assert created == len(tasks)
+    studio.import_predictions(copy.id, predictions)
     return perf_counter() - started
 
 
@@ -60,7 +58,7 @@ def main(folder: Path, name: str) -> None:
                     capture_output=True,
                 )
                 ours.append(perf_counter() - started)
-                sleep(40)  # lets the backend finish re-reading the tasks that predictions touched
+                sleep(5)  # lets the backend finish ordering the queue
                 theirs.append(own_time(studio, studio.find_project(title)))
             rounds = ", ".join(f"{a / b:.2f}" for a, b in zip(ours, theirs, strict=True))
             print(

@@ -28,12 +28,17 @@ import typer
 
 from benchmarks import synthetic
 from benchmarks.studio_speed import servers
-from e2l import Options, Record
+from e2l import Options
+from e2l.files.columns import Columns
+from e2l.files.table import Table
 from ml_backend.commands.client import Backend
-from ml_backend.commands.push import CONFIGS, review_tasks
-from ml_backend.studio import label_config
+from ml_backend.commands.matcher_run import MatcherRun
+from ml_backend.commands.push_plan import PushPlan
+from ml_backend.commands.stored_project import StoredProject
 from ml_backend.studio.api import Json, Studio
+from ml_backend.studio.params import Params
 from ml_backend.studio.transport import StudioError
+from ml_backend.views import NEW_CONFIGS
 from tests.e2e.driver import StudioProject, as_submitted, eventually, values
 
 ANNOTATORS = 20
@@ -127,7 +132,7 @@ def connected(
         if found := studio.projects():
             project = StudioProject.existing(studio, found[0], [task["id"] for task in tasks])
         else:
-            config = label_config.shipped(CONFIGS[view])
+            config = NEW_CONFIGS[view]()
             project = StudioProject(studio, config, [{"data": task["data"]} for task in tasks])
             sleep(5)  # as long as a person takes to get from the import to the model settings
         project.connect(backend, **Backend(backend, LOGIN if password else None).login)
@@ -143,8 +148,11 @@ def settled(project: StudioProject) -> Json:
 
 def make_tasks(view: str, count: int) -> list[Json]:
     rows = synthetic.generate("listings", count // 4)[0][:count]
-    records = [Record(row["text"], row["entity_id"], row["record_id"]) for row in rows]
-    found = review_tasks(records, view, Options())[1]
+    table = Table.of_dicts(
+        [{key: row[key] for key in ("record_id", "entity_id", "text")} for row in rows]
+    )
+    blank = StoredProject.of({"title": "", "label_config": NEW_CONFIGS[view]()}, {}, Params())
+    found = PushPlan(blank, MatcherRun.read(table, Columns(), blank)).new_tasks(Options())[1]
     return [{"id": number, "data": data} for number, data in enumerate(found, 1)]
 
 

@@ -1,4 +1,5 @@
 import hashlib
+import hmac
 import os
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,6 +10,8 @@ from e2l.errors import InputError
 
 MOST_TASKS = 200_000
 """In one request to the backend."""
+PULL = "E2L_PULL"
+"""Our own webhook action: Start Training, without comparing every task."""
 _SYNC_INTERVAL = 30.0
 _SYNCS_A_COMPARISON = 120
 
@@ -49,6 +52,11 @@ class BackendSettings:
 def webhook_key(password: str) -> str:
     """Vouches for a webhook. Label Studio shows a webhook's headers, so it is not the password."""
     return hashlib.scrypt(password.encode(), salt=b"E2L webhook", n=2**14, r=8, p=1, dklen=24).hex()
+
+
+def token_proof(token: str, project_key: str) -> str:
+    """Shows that one has the token, without giving it away."""
+    return hmac.new(token.encode(), f"E2L tasks {project_key}".encode(), "sha256").hexdigest()
 
 
 def _sync_interval(given: str | float) -> float:

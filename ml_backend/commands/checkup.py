@@ -95,7 +95,7 @@ class _ProjectCheckup:
         tasks, layout = self._studio.first_tasks(self.project["id"], _SAMPLE), None
         try:
             layout = self._layout(tasks)
-            yield Check("the label config", note=layout.job)
+            yield Check("the label config", note=layout.describe())
         except InputError as error:
             yield Check("the label config", str(error))
         if not (connection := self._connection):
@@ -176,7 +176,11 @@ class _ProjectCheckup:
             shown = layout.text.attributes["value"]
             return Check("suggestions", f"The tasks would be blank: {shown} is empty in them.")
         predictions = self._backend.predict(self.project, tasks)
-        filled = sum(bool(each and each["result"]) for each in predictions)
+        answers = {tag.name for tag in (layout.name, layout.cluster, *layout.labels) if tag}
+        filled = sum(
+            any(result["from_name"] in answers for result in each["result"])
+            for each in filter(None, predictions)
+        )
         if filled or layout.job == "tagging":  # a tagger may have to learn first
             return Check("suggestions", note=f"{filled} of the first {len(tasks)} tasks get one.")
         columns = ", ".join(sorted({key for task in tasks for key in task["data"]}))

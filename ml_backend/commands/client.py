@@ -9,6 +9,7 @@ import requests
 from requests.adapters import HTTPAdapter, Retry
 
 from e2l.errors import InputError
+from ml_backend.settings import PULL
 from ml_backend.studio.api import Json, Studio
 from ml_backend.studio.project_key import ProjectKey
 
@@ -49,13 +50,13 @@ class Backend:
         """The backend's signature. Raises unless its own URL and token for Label Studio work."""
         return str(self._call("/probe")["signature"])
 
-    def connect(self, studio: Studio, project: Json, params: Json) -> Json:
+    def connect(self, studio: Studio, project: Json, params: Json, thorough: bool = True) -> Json:
         """Make or mend the project's connection. Without `params`, it keeps those that it has."""
         was_connected = studio.connection(project["id"], self.url)
         extra = {"extra_params": json.dumps(params)} if params else {}
         connection = studio.connect(project["id"], self.url, **extra, **self.login)
         if was_connected:  # a new connection makes the backend pull; an old one must be told to
-            self.start_training(project)
+            self.start_training(project, thorough)
         return connection
 
     def setup(self, project: Json, extra_params: object) -> str:
@@ -66,8 +67,18 @@ class Backend:
         }
         return str(self._call("/setup", body)["model_version"])
 
-    def start_training(self, project: Json) -> None:
-        self._call("/webhook", {"action": "START_TRAINING", "project": str(ProjectKey.of(project))})
+    def start_training(self, project: Json, thorough: bool = True) -> None:
+        """If `thorough`, the backend first compares every task with its copy."""
+        action = "START_TRAINING" if thorough else PULL
+        self._call("/webhook", {"action": action, "project": str(ProjectKey.of(project))})
+
+    def tasks(self, studio: Studio, project: Json) -> list[Json] | None:
+        """The backend's copy, which is far quicker to read. None if it cannot give one."""
+        key = str(ProjectKey.of(project))
+        try:
+            return self._call(f"/tasks/{key}", headers={"E2L-Token-Proof": studio.proof(key)})
+        except InputError:
+            return None
 
     def predict(self, project: Json, tasks: list[Json]) -> list[Any]:
         return self._call("/predict", {"project": str(ProjectKey.of(project)), "tasks": tasks})[
@@ -88,7 +99,7 @@ class Backend:
             f"Run `e2l-studio doctor --project {project['id']}`."
         )
 
-    def _call(self, path: str, body: object = None) -> Any:
+    def _call(self, path: str, body: object = None, headers: Json | None = None) -> Any:
         try:
             method = "POST" if body else "GET"
             with requests.Session() as session:
@@ -97,6 +108,7 @@ class Backend:
                     method,
                     self.url + path,
                     json=body,
+                    headers=headers,
                     auth=self.auth,
                     timeout=_TIMEOUT,
                     allow_redirects=False,

@@ -59,7 +59,7 @@ class Push:
             is_new,
         ):
             if not (plan and is_new):
-                plan = self._plan(StoredProject.pull(studio, project))
+                plan = self._plan(self.pusher.pull(project))
             if plan.project.view.WHOLE_CLUSTERS != blank.view.WHOLE_CLUSTERS:
                 raise InputError(f"The project {title!r} has another view. Choose another --title.")
             self._carry_out(project, plan)
@@ -68,7 +68,7 @@ class Push:
     def to_project(self, project_id: int) -> Json:
         pusher = self.pusher
         with holding(pusher.studio, pusher.backend.url, project_id, pusher.say) as project:
-            self._carry_out(project, self._plan(StoredProject.pull(pusher.studio, project)))
+            self._carry_out(project, self._plan(pusher.pull(project)))
         return project
 
     def _plan(self, project: StoredProject) -> PushPlan:
@@ -116,7 +116,7 @@ class Push:
             connection = pusher.connect(project, self.params)
         version = pusher.wait(project, connection, len(tasks), "pulled")
         pusher.import_predictions(project, tasks, predictions.result(), version)
-        # Not "ready": the predictions touched every task, and pulling those changes nothing.
+        # Not "ready": ordering the queue touches tasks, and pulling those changes nothing.
         pusher.wait(project, connection, len(tasks), "trained")
         wait_for_queue(pusher.studio, project["id"], connection["title"])
 
@@ -129,8 +129,11 @@ class Push:
         kept |= {task_id for task_id, records in plan.outdated.items() if records}
         if unused := [task_id for task_id in plan.outdated if task_id not in kept]:
             studio.delete_tasks(project["id"], unused)
-        for task_id in sorted(kept, key=lambda each: not plan.outdated[each]):
-            studio.update_task(task_id, data=plan.updated_data(task_id))
+        # Read anew, because the backend's copy lacks a bulk edit that was made within the hour.
+        staying = studio.chosen_tasks(project["id"], list(kept), "id,data")
+        for task in sorted(staying, key=lambda each: not plan.outdated[each["id"]]):
+            studio.update_task(task["id"], data=plan.updated_data(task))
         pusher.say(f"Deleted {len(unused):,} outdated tasks that nobody had worked on.")
         count = len(plan.project.tasks) + len(tasks) - len(unused)
-        pusher.update_predictions(project, pusher.connect(project, self.params), tasks, count)
+        connection = pusher.connect(project, self.params, thorough=False)
+        pusher.update_predictions(project, connection, tasks, count)

@@ -111,9 +111,9 @@ class PushPlan:
         held.pairs, held.audit = self._pairs_of(records), self._audit_of(records)
         return held.as_json()
 
-    def updated_data(self, task_id: int) -> Json:
+    def updated_data(self, task: Json) -> Json:
         """For an outdated task that people have worked on, and that therefore stays."""
-        return self.project.tasks[task_id]["data"] | {CURRENT: self._held(self.outdated[task_id])}
+        return task["data"] | {CURRENT: self._held(self.outdated[task["id"]])}
 
     def new_tasks(self, options: Options) -> tuple[Model, list[Json]]:
         """A model of the matcher's clusters, and the new tasks' data in the order of review."""

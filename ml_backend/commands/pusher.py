@@ -7,6 +7,7 @@ from typing import Any
 
 from e2l.errors import InputError
 from ml_backend.commands.client import Backend
+from ml_backend.commands.stored_project import StoredProject
 from ml_backend.studio.api import Json, Studio, batches
 
 
@@ -23,8 +24,11 @@ class Pusher:
         ids = self.studio.import_tasks(project["id"], sent)
         return [task | {"id": key} for key, task in zip(ids, sent, strict=True)]
 
-    def connect(self, project: Json, params: Json) -> Json:
-        return self.backend.connect(self.studio, project, params)
+    def connect(self, project: Json, params: Json, thorough: bool = True) -> Json:
+        return self.backend.connect(self.studio, project, params, thorough)
+
+    def pull(self, project: Json) -> StoredProject:
+        return StoredProject.pull(self.studio, project, self.backend.tasks(self.studio, project))
 
     def existing(self, project: Json) -> list[Json]:
         keys = "id,data,total_annotations,predictions,model_version"

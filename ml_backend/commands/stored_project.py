@@ -19,8 +19,9 @@ class StoredProject:
     review: Review
 
     @classmethod
-    def pull(cls, studio: Studio, project: Json) -> "StoredProject":
-        tasks = {task["id"]: task for page in studio.task_pages(project["id"]) for task in page}
+    def pull(cls, studio: Studio, project: Json, copy: list[Json] | None = None) -> "StoredProject":
+        pages = studio.task_pages(project["id"]) if copy is None else [copy]
+        tasks = {task["id"]: task for page in pages for task in page}
         ours = sorted(studio.connections(project["id"]), key=lambda e: e["title"] != MODEL_TITLE)
         return cls.of(project, tasks, parse_params(ours[0]["extra_params"] if ours else None))
 

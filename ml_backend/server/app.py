@@ -1,18 +1,20 @@
 """Label Studio's ML backend protocol, over HTTP. Bodies hold tokens, so none is ever logged."""
 
+import hmac
 import re
 import time
 
 import msgspec
 from flask import Flask, Response, g, jsonify, request
 from prometheus_client import CONTENT_TYPE_LATEST
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, TooManyRequests
+from werkzeug.exceptions import Forbidden, HTTPException, RequestEntityTooLarge, TooManyRequests
 
 from e2l.errors import InputError
 from ml_backend.server import payloads
 from ml_backend.server.admission import Admission
 from ml_backend.server.service import Service
 from ml_backend.server.status import Metrics
+from ml_backend.settings import token_proof
 from ml_backend.storage.database import DiskError
 
 _LONGEST_MESSAGE = 900
@@ -41,6 +43,7 @@ def create_app(service: Service) -> Flask:
     app.add_url_rule("/predict", "predict", lambda: _predict(service, admission), methods=["POST"])
     app.add_url_rule("/webhook", "webhook", lambda: _webhook(service, admission), methods=["POST"])
     app.add_url_rule("/probe", "probe", lambda: _probe(service))
+    app.add_url_rule("/tasks/<project>", "tasks", lambda project: _tasks(service, project))
     app.add_url_rule("/status", "status", lambda: jsonify(projects=service.statuses()))
     app.add_url_rule(
         "/metrics", "metrics", lambda: Response(metrics.text(), content_type=CONTENT_TYPE_LATEST)
@@ -60,6 +63,14 @@ def _probe(service: Service) -> Response:
     """For `doctor`, which may have been given another URL or token than the backend."""
     service.studio.check()
     return jsonify(signature=service.signature.text)
+
+
+def _tasks(service: Service, project: str) -> Response:
+    """Our copy, for `push`. Only someone with our token gets it, who could list them anyway."""
+    token, offered = service.settings.token, request.headers.get("E2L-Token-Proof", "")
+    if not (token and hmac.compare_digest(offered.encode(), token_proof(token, project).encode())):
+        raise Forbidden("Only a command with the backend's own token may read its copy.")
+    return Response(service.connected(project).tasks(), content_type="application/json")
 
 
 def _predict(service: Service, admission: Admission) -> Response:

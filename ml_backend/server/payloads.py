@@ -93,9 +93,13 @@ class Webhook(msgspec.Struct):
     project: _Project | str | int | None = None
     task: msgspec.Raw = _NULL
     annotation: msgspec.Raw = _NULL
+    tasks: msgspec.Raw = _NULL
 
     def submit(self, trusted: bool) -> Submit:
-        """As far as the event is about one annotation, and can be believed."""
+        """As far as the event is about one annotation or a deletion, and can be believed."""
+        if self.action == "TASKS_DELETED" and len(self.tasks) < MB:
+            with suppress(InputError):
+                return Submit(deleted=tuple(each.id for each in _decode(self.tasks, list[_Known])))
         task_id = annotation = None
         with suppress(InputError):
             task_id = _decode(self.task, _Known).id

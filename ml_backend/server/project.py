@@ -26,6 +26,7 @@ from ml_backend.views import predict
 _SETUP_PATIENCE = 1.8
 # A project that was just connected gets this long to have a model for its first task.
 _FIRST_MODEL_PATIENCE = 8.0
+_PULL_PATIENCE = 120.0
 
 
 class Project:
@@ -80,14 +81,27 @@ class Project:
     def submitted(self, submit: Submit) -> None:
         self._sync.submitted(submit)
 
-    def refresh(self) -> None:
-        self._sync.everything.kick()
+    def refresh(self, deleted: tuple[int, ...] = ()) -> None:
+        self._sync.changed(deleted)
 
-    def check(self) -> None:
+    def tasks(self) -> bytes:
+        """As JSON, pulled just now."""
+        started = time.time()
+        self.refresh()
+        state = self.store.wait(
+            lambda now: bool(now.stopped_by) or (now.checked_at >= started and not now.pulling),
+            started + _PULL_PATIENCE,
+        )
+        if state.stopped_by or state.checked_at < started or state.pulling:
+            raise InputError(state.stopped_by or "The project is still being pulled.")
+        return self.store.tasks()
+
+    def check(self, thorough: bool = True) -> None:
         """Start a refresh, and raise if its first steps show that it cannot work."""
         started = time.time()
-        self._sync.compare_soon()
-        self._model.retry()
+        if thorough:
+            self._sync.compare_soon()
+            self._model.retry()
         self.refresh()
         if problem := self._checked_since(started).studio_problem:
             raise InputError(problem)

@@ -13,7 +13,7 @@ from e2l.errors import InputError
 from ml_backend.server.newcomers import Newcomers
 from ml_backend.server.project import Project
 from ml_backend.server.status import status_of
-from ml_backend.settings import BackendSettings
+from ml_backend.settings import PULL, BackendSettings
 from ml_backend.storage import schema, store
 from ml_backend.storage.database import DiskError
 from ml_backend.storage.signature import Signature
@@ -32,7 +32,7 @@ _SUBMITS = (
     "ANNOTATIONS_CREATED",
     "ANNOTATIONS_DELETED",
 )
-_CHANGES = ("TASKS_CREATED", "TASKS_DELETED", "PROJECT_UPDATED", "START_TRAINING")
+_CHANGES = ("TASKS_CREATED", "TASKS_DELETED", "PROJECT_UPDATED", "START_TRAINING", PULL)
 # An unused project leaves memory, and is no longer polled, after this many seconds.
 _IDLE = 3600.0
 _STUDIO_PATIENCE = 120.0
@@ -78,13 +78,13 @@ class Service:
         """Anyone can send a webhook, so an untrusted one only stirs a project that exists."""
         if action not in _SUBMITS + _CHANGES:
             return
-        if action == "START_TRAINING" and trusted:
-            self.connected(project).check()
+        if action in ("START_TRAINING", PULL) and trusted:
+            self.connected(project).check(thorough=action != PULL)
             return
         named = _named(project)
         keys = [named] if named in self._projects else self._stored()
         for found in (self.project(key) for key in keys if named in (key, key.id)):
-            found.submitted(submit) if action in _SUBMITS else found.refresh()
+            found.submitted(submit) if action in _SUBMITS else found.refresh(submit.deleted)
 
     def cue_missed(self) -> None:
         """A webhook was refused unread, so any project may have changed."""

@@ -48,7 +48,7 @@ def status_of(key: ProjectKey, state: State, signature: str) -> Json:
 
 def _layout(state: State) -> str | None:
     try:
-        return state.layout.job
+        return state.layout.describe()
     except InputError:  # which is then the last error
         return None
 

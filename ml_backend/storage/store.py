@@ -143,6 +143,12 @@ class Store:
         with self._database.transaction() as db:
             return json.loads(_one(db, query, task_id, _SMALL_TASK) or "null")
 
+    def tasks(self) -> bytes:
+        """All of them, as a JSON array."""
+        with self._database.transaction() as db:
+            rows = db.execute("SELECT CAST(task AS BLOB) FROM tasks ORDER BY id")
+            return b"[" + b",".join(task for (task,) in rows) + b"]"
+
     def stamps(self) -> dict[int, str]:
         with self._database.transaction() as db:
             return dict(db.execute("SELECT id, updated_at FROM tasks"))

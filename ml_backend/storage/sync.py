@@ -1,6 +1,7 @@
 """Keeping a store equal to its project. The API is the source, and has the last word."""
 
 import logging
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -28,6 +29,8 @@ _NEWEST = 30
 _OVERLAP = timedelta(seconds=3)
 # Label Studio can send Start Training with each submit, and must still have time for annotators.
 _REST_TO_COMPARISON = 9
+# In seconds: about a quarter of what it takes to list a task.
+_CUE_PATIENCE_A_TASK = 0.00005
 
 
 class NotConnectedError(StudioError):
@@ -45,6 +48,8 @@ class Submit:
     task_id: int | None = None
     annotation: Json | None = None
     """Only from a sender who may use the whole backend."""
+    deleted: tuple[int, ...] = ()
+    """Tasks that are said to be deleted. Label Studio is asked whether they are."""
 
 
 class Sync:
@@ -67,12 +72,20 @@ class Sync:
             BackgroundRunner(self._pull_everything),
         )
         self._submitted: deque[int | None] = deque(maxlen=_NEWEST)
+        self._said_deleted: deque[tuple[int, ...]] = deque(maxlen=_NEWEST)
+        self._deletion_cued = threading.Event()
 
     def submitted(self, submit: Submit) -> None:
         if not self._anticipate(submit):
             self._store.cue()
         self._submitted.append(submit.task_id)
         self._newest.kick()
+
+    def changed(self, deleted: tuple[int, ...] = ()) -> None:
+        if deleted:
+            self._said_deleted.append(deleted)
+            self._deletion_cued.set()
+        self.everything.kick()
 
     def compare_soon(self) -> None:
         """With the next pull, compare every task, whatever its stamp says."""
@@ -160,7 +173,7 @@ class Sync:
             else:
                 self._pull_since(state.cursor)
             if store.state().task_count != project["task_number"]:  # deletions leave no trace
-                self._compare_stamps()
+                self._find_deleted()
             store.read_again()
             store.update(cursor=_stamp(now - _OVERLAP), pulling=False)
 
@@ -191,6 +204,18 @@ class Sync:
         self._store.absorb([], deleted=unseen)
         ended = time.monotonic()
         self._comparison_allowed_at = ended + _REST_TO_COMPARISON * (ended - started)
+
+    def _find_deleted(self) -> None:
+        """A webhook may name them, a moment after they are gone. That spares listing all tasks."""
+        store = self._store
+        self._deletion_cued.wait(store.state().task_count * _CUE_PATIENCE_A_TASK)
+        self._deletion_cued.clear()
+        said = [key for _ in range(len(self._said_deleted)) for key in self._said_deleted.popleft()]
+        if doubtful := list(store.creation_times(said)):
+            there = self._studio.chosen_tasks(self._key.id, doubtful, "id")
+            store.absorb([], deleted=set(doubtful).difference(task["id"] for task in there))
+        if store.state().task_count != self._studio.project(self._key.id)[0]["task_number"]:
+            self._compare_stamps()
 
     def _compare_stamps(self) -> None:
         """Finds deleted and missed tasks, without having all annotations listed."""

@@ -11,6 +11,7 @@ from requests.adapters import HTTPAdapter, Retry
 from urllib3.exceptions import InvalidHeader
 
 from e2l.errors import InputError
+from ml_backend.settings import token_proof
 from ml_backend.studio.refusals import WHERE_TOKENS_ARE, explain_refusal
 
 _RETRY = Retry(
@@ -42,6 +43,9 @@ class Transport:
     def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
         response = self._authorised(method, path, body, query)
         return self._parse(response) if response.content else None
+
+    def proof(self, project_key: str) -> str:
+        return token_proof(self._token, project_key)
 
     def _authorised(
         self, method: str, path: str, body: object, query: dict[str, Any]

@@ -65,7 +65,7 @@ class Desk:
         self.tasks |= {task["id"]: task for task in added}
         for task_id in plan.outdated:
             if self.tasks[task_id]["annotations"] or plan.outdated[task_id]:
-                self.tasks[task_id]["data"] = plan.updated_data(task_id)
+                self.tasks[task_id]["data"] = plan.updated_data(self.tasks[task_id])
                 added.append(self.tasks[task_id])
             else:
                 self.delete_task(self.tasks[task_id])

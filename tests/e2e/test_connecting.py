@@ -13,6 +13,7 @@ from werkzeug.serving import make_server
 from ml_backend.commands import local
 from ml_backend.commands.client import Backend
 from ml_backend.studio import label_config
+from ml_backend.studio.transport import StudioError
 from tests.e2e.driver import eventually, values
 
 TASKS = [{"text": f"Kestrix KD-750 {kind}", "cluster_id": 1} for kind in ("drill", "cordless")]
@@ -72,6 +73,33 @@ def test_the_doctor_fails_when_the_tasks_would_be_blank(command, studio, new_pro
     assert (failed(said), "columns (bucket, text)" in said) == (["suggestions"], True)
     project.connect(project.backend, extra_params='{"cluster_column": "bucket"}')
     assert "2 of the first 2 tasks get one" in command("doctor", "--project", project.id)
+
+
+TEXT = '<Text name="t" value="$text"/>'
+NAME = '<TextArea name="name" toName="t"/>'
+LABELS = '<Labels name="spans" toName="t"><Label value="Brand"/></Labels>'
+MOOD = '<Choices name="mood" toName="t"><Choice value="good"/></Choices>'
+
+
+@pytest.mark.parametrize(
+    ("controls", "column", "chosen"),
+    [
+        (NAME, "group_id", "Clusters come from the column 'group_id'. Names go to 'name'."),
+        (LABELS, "entity", "The job is tagging"),
+        (LABELS + MOOD, "cluster_id", "The job is naming"),
+    ],
+)
+def test_the_doctor_and_status_say_what_was_chosen(command, new_project, controls, column, chosen):
+    tasks = [{"text": each["text"], column: 1} for each in TASKS]
+    project = new_project(tasks, f"<View>{TEXT}{controls}</View>")
+    assert chosen in command("doctor", "--project", project.id)
+    assert chosen in re.search(rf"Project {project.id}: .*\n.*", command("status"))[0]
+
+
+def test_texts_behind_addresses_get_their_own_reason(new_project):
+    config = f"<View>{TEXT}{NAME}</View>".replace("value=", 'valueType="url" value=')
+    with pytest.raises(StudioError, match="the tasks hold only addresses"):
+        new_project([{"text": "/data/a.txt", "cluster_id": 1}], config)
 
 
 def test_the_doctor_blames_the_right_thing(command, environment, tmp_path):
@@ -210,3 +238,6 @@ def test_a_nul_is_not_sent_as_postgresql_cannot_store_it(command, studio, file):
             list(studio.task_pages(project, keys="id,data,annotations,predictions,result"))
         )
         assert (r"X200\ufffd" in stored, r"\u0000" in stored) == (True, False)
+    assert "has these records and clusters already" in command("push", file, "--view", view)
+    command("export", file, "--project", project, "--out", file.with_name("clean.csv"))
+    assert "X200\0" in file.with_name("clean.csv").read_text()

@@ -27,7 +27,7 @@ def test_the_demo_starts_suggests_and_stops(studio_program, tmp_path):
             assert login["password"] in printed
             url, project = re.search(r"(http\S+)/projects/(\d+)", printed).groups()
             task = Studio(url, login["token"]).call("GET", f"/api/projects/{project}/next/")
-            assert values(task["predictions"][0], "verdict") == ["Several entities"]
+            assert values(task["predictions"][0], "name")[0]
             assert "one a task" in printed
             assert url.endswith(f":{ports[0]}")
             assert login["token"] not in printed

@@ -24,7 +24,8 @@ def test_push_with_polled_imports_and_a_rate_limit(command, studio, hosted, file
     with local.backend(tmp_path / "backend", local.free_port(), settings) as url:
         said = command("push", file, "--view", "record", "--backend", url, **settings)
     project = studio.project(int(re.search(r"Project (\d+) is ready", said)[1]))[0]
-    assert (project["task_number"], project["total_predictions_number"]) == (285, 285)
+    versions = studio.call("GET", f"/api/projects/{project['id']}/model-versions/")
+    assert (project["task_number"], max(versions.values())) == (285, 285)
     assert {method for method, _ in hosted.refused} >= {"GET", "POST"}
 
 

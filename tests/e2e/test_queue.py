@@ -1,16 +1,23 @@
 """The order of Label All Tasks, and the table of tasks, in a project that is set up for review."""
 
+import re
+import threading
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 import requests
 from playwright.sync_api import expect
+from werkzeug.serving import make_server
 
+from ml_backend.commands import local
+from ml_backend.server.app import create_app
 from ml_backend.server.queue_order import QueueOrder
 from ml_backend.server.service import Service
 from ml_backend.settings import BackendSettings
+from ml_backend.storage.state import State
 from ml_backend.studio.review_setup import set_up_review
-from tests.e2e.driver import LOGIN, eventually, values
+from tests.e2e.driver import LOGIN, StudioProject, as_submitted, eventually, values
 from tests.e2e.screen import label_all, on_task, submit
 
 
@@ -26,22 +33,42 @@ def colleague(studio, request):
 
 
 @pytest.fixture
-def review(new_project, studio, tmp_path):
+def review(new_project, studio, tmp_path, monkeypatch):
     """A project, and a function that plays a training which ends with the given queue."""
-    project = new_project()
-    set_up_review(studio, project.id, ["text"])
-    settings = BackendSettings(studio.url, LOGIN.token, tmp_path, None, 3600, only_connected=False)
-    with closing(Service(settings)) as service:
-        ours = service.project(service.key(project.key))
-        order = QueueOrder(project.id, ours.store, studio, lambda tasks: ours.predict(tasks, None))
+    monkeypatch.setattr("ml_backend.server.project.QueueOrder", Mock())  # the real trainings' own
+    with closing(Service(BackendSettings(studio.url, LOGIN.token, tmp_path))) as service:
+        server = make_server(local.HOST, local.free_port(), create_app(service), threaded=True)
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        project = new_project(url=f"http://{local.HOST}:{server.port}")
+        set_up_review(studio, project.id, ["text"])
+        ours = service.connected(project.key)
+        store = Mock(wraps=ours.store, folder=ours.store.folder)
+        order = QueueOrder(project.id, store, studio, lambda tasks: ours.predict(tasks, None))
 
         def follow(queue):
             ours.refresh_now()
-            ours.store.update(training={"queue": queue})
+            store.state.return_value = State(training={"queue": queue})
             order.following.kick()
             order.following.join()
 
         yield project, follow
+        server.shutdown()
+
+
+def test_a_pushed_project_starts_with_its_queue_and_refills_it(command, studio, file):
+    key = int(re.search(r"Project (\d+) is ready", command("push", file))[1])
+    project = StudioProject.existing(studio, studio.project(key)[0])
+
+    def queued():
+        found = studio.call("GET", "/api/predictions/", project=key)
+        return {each["task"] for each in found if each["model_version"] == "E2L"}
+
+    task = studio.call("GET", f"/api/projects/{key}/next/")
+    assert task["id"] == project.tasks[0]
+    members = studio.call("GET", "/api/organizations/1/memberships")["count"]
+    eventually(lambda: len(queued()) == 8 + 2 * members)
+    project.annotate(task["id"], as_submitted(task["predictions"][0], {}))
+    eventually(lambda: len(queued() - {task["id"]}) == 8 + 2 * members)
 
 
 def test_two_annotators_follow_the_queue_as_it_changes(review, studio, page, colleague):
