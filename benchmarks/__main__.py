@@ -12,6 +12,7 @@ SCRIPTS = {
     "lime_speed": ("cameras", "products"),
     "run_speed": ("cameras", "affiliations", "nonprofits", "products", "cameras_all"),
     "cleanlab_speed": ("monitors", "products"),
+    "relearn_speed": (),
     "file_speed": (),
     "report_speed": (),
     "scale": (),

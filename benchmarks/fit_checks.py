@@ -9,6 +9,7 @@ networks that were fitted without that set. benchmarks/mending.py reports with t
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,15 +23,24 @@ from e2l.arrays import groups
 from e2l.arrays.groups import Floats, Ints
 from e2l.checks import comparison, network, verdicts
 from e2l.checks.checker import Prepared
-from e2l.checks.grouping import Regrouping, Round, Start, regroup
+from e2l.checks.cuts import Cuts
+from e2l.checks.grouping import Regrouping, Round, Start, regroup, unwatched
 from e2l.checks.learning import Judge
 from e2l.checks.network import Network, Networks
 from e2l.checks.pieces import Pieces
 
-PAIRS_PER_CASE = 7000
+# The widths of each network's hidden layers, and the steps that it is fitted in.
+SHAPES = {
+    "rough": ([32], 2000),
+    "words": ([32], 3000),
+    "judge": ([48, 24], 7000),
+    "strays": ([24, 12], 3000),
+    "merges": ([24], 2000),
+}
+PAIRS_PER_CASE = 5000
 # Two groups that are partly one entity count as somewhat more so than their share of right pairs.
 LENIENCE = 0.7
-IMPORTANCE = {"matched": 1, "cosine": 0.7, "planted": 1, "small": 0.2}
+IMPORTANCE = {"matched": 2, "cosine": 0.8, "planted": 1, "small": 0.2}
 # Sets that are too like a matched one to stay in when it is left out.
 ALIKE = {"cameras": "monitors", "nonprofits": "sites", "synthetic people": "people"}
 
@@ -59,7 +69,7 @@ class Lesson:
         is_synthetic = self.case.source.startswith("synthetic")
         return (0.4 if is_synthetic else 1) * IMPORTANCE[self.case.kind]
 
-    def regroup(self, networks: Networks, watch: Callable[[Round], None]) -> Regrouping:
+    def regroup(self, networks: Networks, watch: Callable[[Round], None] = unwatched) -> Regrouping:
         ready = self.ready
         return regroup(
             ready.forms, self.start, ready.scored, ready.settled, ready.home, networks, watch
@@ -112,9 +122,11 @@ class Lesson:
         interest = 0.1 + np.minimum(4 * np.concatenate(errors), 1)
         return Examples.joined(found).sample(rng, PAIRS_PER_CASE, self.importance, interest)
 
-    def verdicts(self, networks: Networks, rng: np.random.Generator) -> tuple[Examples, Examples]:
+    def verdicts(
+        self, found: Regrouping, networks: Networks, rng: np.random.Generator
+    ) -> tuple[Examples, Examples]:
         """Of strays and of merges."""
-        forms, found = self.ready.forms, self.regroup(networks, lambda done: None)
+        forms = self.ready.forms
         pieces = Pieces.of(forms.cluster, found.group, forms.copies, len(forms))
         main = self.make_up(pieces.of_form).argmax(axis=1)[pieces.main[forms.cluster]]
         at_home = self.make_up(np.arange(len(forms)))[np.arange(len(forms)), main] / forms.copies
@@ -128,6 +140,7 @@ class Lesson:
         is_part = counts.data >= np.maximum(2, 0.05 * size[counts.row])
         is_merged = groups.total(counts.row, is_part, len(size)) > 1
         features = verdicts.merge_features(forms, found, pieces, stray)
+        features |= Cuts.of(forms, pieces, found.words).features
         merges = Examples(list(features), comparison.packed(features), is_merged, 1.0 * (size > 3))
         return (
             strays.sample(rng, PAIRS_PER_CASE / 3, self.importance, 0.1 + abs(1 - at_home - stray)),
@@ -150,55 +163,69 @@ class Fitting:
 
     def __init__(self, lessons: Sequence[Lesson]) -> None:
         self.lessons, self.rng = lessons, np.random.default_rng(0)
-        self.folds: dict[str | None, Networks] = {}
+        self.folds: dict[str | None, Networks] = dict.fromkeys([*MATCHED, None])
 
     def run(self) -> dict[str | None, Networks]:
         """By the matched set that was left out."""
-        rng, lessons = self.rng, self.lessons
-        rough = perceptron.fit(Examples.joined([each.single_pairs(rng) for each in lessons]), 32)
-        nothing = Network([], np.zeros((0, 1), "f"), *np.zeros((2, 1), "f"), offset=0)
-        self.folds = dict.fromkeys([*MATCHED, None], Networks(rough, nothing, nothing, nothing))
-        names = lessons[0].rounds(self.folds[None], rng).names
-        self._set("judge", lambda fold: _widened(rough, names))
-
-        seen = [
-            [each.rounds(self.folds[None], rng).only(rough.features), each.memberships(rng)]
-            for each in lessons
-        ]
-        self._set("words", lambda fold: self._fit(seen, fold, 32))
-        self._set("judge", lambda fold: _widened(self.folds[fold].words, names))
-        judged = [[each.rounds(self.folds[each.fold], rng)] for each in lessons]
-        first = self._fit(judged, None, 32)
-        self._set("judge", lambda fold: first)
-        for own, words, each in zip(judged, seen, lessons, strict=True):
-            own.append(each.rounds(self.folds[each.fold], rng))
-            words.append(own[-1].only(rough.features))
-        self._set("judge", lambda fold: self._fit(judged, fold, 48))
-        self._set("words", lambda fold: self._fit(seen, fold, 32))
-        return self.finish()
-
-    def finish(self) -> dict[str | None, Networks]:
-        for place, name in enumerate(["strays", "merges"]):
-            found = [
-                [each.verdicts(self.folds[fold], self.rng)[place] for fold in (each.fold, None)]
-                for each in self.lessons
-            ]
-            self._set(name, lambda fold, found=found: self._fit(found, fold, 16))
+        self.words()
+        self.judges()
+        self.verdicts()
         return self.folds
+
+    def words(self) -> None:
+        """On the pairs that come up when a rough network does the grouping."""
+        singles = Examples.joined([each.single_pairs(self.rng) for each in self.lessons])
+        rough = perceptron.fit(singles, *SHAPES["rough"])
+        blind = Networks(rough, *3 * [Network([], [np.zeros((1, 1), np.float32)])])
+        names = self.lessons[0].rounds(blind, self.rng).names
+        self.folds = dict.fromkeys(self.folds, replace(blind, judge=_widened(rough, names)))
+        seen = [
+            [own.rounds(self.folds[None], self.rng).only(rough.features), own.memberships(self.rng)]
+            for own in self.lessons
+        ]
+        self._set("words", lambda fold: self._fit(seen, fold, "words"))
+        self._set("judge", lambda fold: _widened(self.folds[fold].words, names))
+
+    def judges(self) -> None:
+        """On the pairs that come up under the judges before them."""
+        seen = [[own.rounds(self.folds[own.fold], self.rng)] for own in self.lessons]
+        rough = self._fit(seen, None, "rough")
+        self._set("judge", lambda fold: rough)
+        for examples, own in zip(seen, self.lessons, strict=True):
+            examples.append(own.rounds(self.folds[own.fold], self.rng))
+            if own.case.kind in ("planted", "small"):
+                # Where the matcher is nearly right, the shipped words may be trusted further.
+                examples.append(own.rounds(self.folds[None], self.rng))
+        self._set("judge", lambda fold: self._fit(seen, fold, "judge"))
+
+    def verdicts(self) -> None:
+        runs = [
+            [(own, own.regroup(self.folds[fold]), fold) for fold in (own.fold, None)]
+            for own in self.lessons
+        ]
+        for place, name in enumerate(["strays", "merges"]):
+            seen = [
+                [
+                    own.verdicts(found, self.folds[fold], self.rng)[place]
+                    for own, found, fold in each
+                ]
+                for each in runs
+            ]
+            self._set(name, partial(self._fit, seen, shape=name))
 
     def _set(self, name: str, make: Callable[..., Network]) -> None:
         self.folds = {fold: replace(old, **{name: make(fold)}) for fold, old in self.folds.items()}
 
-    def _fit(self, examples: Sequence[Sequence[Examples]], fold: str | None, units: int) -> Network:
+    def _fit(self, examples: Sequence[Sequence[Examples]], fold: str | None, shape: str) -> Network:
         pairs = zip(self.lessons, examples, strict=True)
         kept = [each for lesson, own in pairs if lesson.fold != fold for each in own]
-        return perceptron.fit(Examples.joined(kept), units)
+        return perceptron.fit(Examples.joined(kept), *SHAPES[shape])
 
 
 def _widened(words: Network, names: list[str]) -> Network:
     """As a judge that ignores the setting."""
     unused = len(names) - len(words.features)
-    return replace(words, features=names, weights=np.pad(words.weights, ((unused, 0), (0, 0))))
+    return Network(names, [np.pad(words.layers[0], ((unused, 0), (0, 0))), *words.layers[1:]])
 
 
 def main(folder: Path, held_out: Path | None = None) -> None:

@@ -83,7 +83,7 @@ def cases(folder: Path) -> Iterator[Case]:
         case = matched(folder, name)
         yield from (case, replace(case, pairs=None))
         case = _sample(case, rng)
-        yield by_cosine(case, "word") if len(case.rows[0]) == 1 else by_cosine(case, "char_wb")
+        yield from by_cosine(case, "word" if len(case.rows[0]) == 1 else "char_wb", rng)
         yield jumbled(planted(case, rng, 0.01, 0.05, 0.12), rng, 0.04)
         yield from _small(case, rng)
     for name in "cameras", "monitors", "citations":
@@ -94,26 +94,28 @@ def cases(folder: Path) -> Iterator[Case]:
         yield from (jumbled(case, rng, share) for share in (0.1, 0.3))
     yield from (_lots(rng, count) for count in (100, 300, 600, 1000, 3000))
     others = [_labelled(folder, "nonprofits"), _labelled(folder, "cameras_all"), *_synthetic()]
-    for number, case in enumerate(_sample(each, rng) for each in others):
-        case = by_cosine(case, "char_wb")
-        yield replace(case, pairs=None) if number % 2 else case
+    for case in (_sample(each, rng) for each in others):
+        case, *off = by_cosine(case, "char_wb", rng)
+        yield from (case, *off)
         yield jumbled(planted(case, rng, 0.005, 0.03, 0.05), rng, 0.04)
         yield from _small(case, rng)
 
 
-def by_cosine(case: Case, analyzer: str) -> Case:
-    """Connected records, at the threshold that is best on the truth."""
+def by_cosine(case: Case, analyzer: str, rng: np.random.Generator) -> Iterator[Case]:
+    """Connected records: at the threshold that is best on the truth, below it and above it."""
     lengths = (1, 1) if analyzer == "word" else (3, 3)
     vectors = TfidfVectorizer(analyzer=analyzer, ngram_range=lengths).fit_transform(case.texts)
-    near = sp_matmul_topn(vectors, vectors.T.tocsr(), top_n=20, threshold=0.3).tocoo()
+    near = sp_matmul_topn(vectors, vectors.T.tocsr(), top_n=20, threshold=0.25).tocoo()
 
     def clusters(threshold: float) -> Ints:
         kept = near.data > threshold
         graph = sparse.coo_array((near.data[kept], (near.row[kept], near.col[kept])), near.shape)
         return connected_components(graph, directed=False)[1].astype(np.int64)
 
-    best = max(map(clusters, np.arange(0.4, 0.96, 0.03)), key=lambda c: b_cubed(c, case.truth))
-    return replace(case, kind="cosine", cluster=best, pairs=(near.row, near.col, near.data))
+    best = max(np.arange(0.4, 0.96, 0.03), key=lambda at: b_cubed(clusters(at), case.truth))
+    for shift in 0, -rng.uniform(0.05, 0.12), rng.uniform(0.05, 0.2):
+        pairs = (near.row, near.col, near.data) if rng.random() < 0.5 else None
+        yield replace(case, kind="cosine", cluster=clusters(min(best + shift, 0.99)), pairs=pairs)
 
 
 def planted(case: Case, rng: np.random.Generator, moved: float, merged: float, cut: float) -> Case:
@@ -191,6 +193,7 @@ def _from_records(source: str, records: list[dict[str, str]]) -> Case:
 def _synthetic() -> Iterator[Case]:
     for name in "people", "restaurants", "companies", "books", "listings", "unspaced":
         yield _from_records(f"synthetic {name}", synthetic.generate(name, 500, _SEED)[0])
+    yield _from_records("synthetic offers", synthetic_tables.offers(300, _SEED))
     for seed in _SEED, _SEED + 1:
         yield _from_records(f"synthetic editions {seed}", synthetic_tables.editions(200, seed))
     for name in synthetic_tables.DOMAINS:

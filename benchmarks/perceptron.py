@@ -1,7 +1,8 @@
-"""Fitting a network with one hidden layer to weighted examples whose truth may be partial."""
+"""Fitting a small network to weighted examples whose truth may be partial."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from scipy.special import expit
@@ -11,7 +12,7 @@ from e2l.checks.comparison import Bytes
 from e2l.checks.network import Network
 from e2l.checks.profiles import FULL
 
-STEPS, BATCH, RATE, DECAY = 3000, 512, 0.01, 1e-4
+BATCH, RATE, DECAY = 512, 0.008, 2e-4
 
 
 @dataclass(frozen=True)
@@ -44,36 +45,37 @@ class Examples:
         )
 
 
-def fit(examples: Examples, units: int) -> Network:
-    """By Adam, on standardised features."""
-    rng, width = np.random.default_rng(0), len(examples.names)
+def fit(examples: Examples, widths: Sequence[int], steps: int) -> Network:
+    """By Adam, on standardised features. `widths` are those of the hidden layers."""
+    rng, sizes = np.random.default_rng(0), [len(examples.names), *widths, 1]
     some = examples.features[::7].astype(np.float32)
     centre, scale = some.mean(axis=0), 1 / (some.std(axis=0) + 20)
     truth = examples.truth.astype(np.float32)
-    weight = (examples.weight / examples.weight.mean() / BATCH).astype(np.float32)
-    weights = rng.standard_normal((width, units), np.float32) * width**-0.5
-    outputs = rng.standard_normal(units, np.float32) * units**-0.5
-    biases, offset = np.zeros(units, np.float32), np.zeros(1, np.float32)
-    fitted = [(each, 0 * each, 0 * each) for each in (weights, biases, outputs, offset)]
-    for step in range(1, STEPS + 1):
-        batch = rng.integers(len(truth), size=BATCH)
-        inputs = (examples.features[batch] - centre) * scale
-        hidden = np.maximum(inputs @ weights + biases, 0)
-        error = (expit(hidden @ outputs + offset) - truth[batch]) * weight[batch]
-        back = error[:, None] * outputs * (hidden > 0)
-        slopes = (
-            inputs.T @ back + DECAY * weights,
-            back.sum(axis=0),
-            error @ hidden + DECAY * outputs,
-            error.sum(),
-        )
-        rate = RATE * min(1, 2 * (1 - step / STEPS) + 0.01)
-        for (values, speed, spread), slope in zip(fitted, slopes, strict=True):
+    # Drawing by weight gives steadier steps than weighing what is drawn.
+    draws = rng.choice(len(truth), (steps, BATCH), p=examples.weight / examples.weight.sum())
+    layers = [rng.standard_normal((a + 1, b), np.float32) * a**-0.5 for a, b in pairwise(sizes)]
+    speeds, spreads = ([0 * layer for layer in layers] for _ in range(2))
+    for step, batch in enumerate(draws, 1):
+        slopes = _slopes(layers, (examples.features[batch] - centre) * scale, truth[batch])
+        rate = RATE * min(1, 1.5 * (1 - step / steps) + 0.005)
+        for layer, speed, spread, slope in zip(layers, speeds, spreads, slopes, strict=True):
             speed += 0.1 * (slope - speed)
-            spread += 0.01 * (slope * slope - spread)
-            values -= rate * speed / (np.sqrt(spread / (1 - 0.99**step)) + 1e-6)
-            values[abs(values) < 1e-12] = 0  # subnormal floats are slow
-    weights *= scale[:, None]
-    return Network(
-        examples.names, weights * FULL, biases - centre @ weights, outputs, float(offset[0])
-    )
+            spread += 0.01 * (slope * slope + 1e-20 - spread)
+            layer -= rate * speed / (np.sqrt(spread / (1 - 0.99**step)) + 1e-6)
+            layer[abs(layer) < 1e-12] = 1e-12  # subnormal floats are slow
+    layers[0][:-1] *= scale[:, None]
+    layers[0][-1] -= centre @ layers[0][:-1]
+    layers[0][:-1] *= FULL
+    return Network(examples.names, layers)
+
+
+def _slopes(layers: list[Floats], inputs: Floats, truth: Floats) -> list[Floats]:
+    outputs, slopes = [inputs], []
+    for layer in layers[:-1]:
+        outputs.append(np.maximum(outputs[-1] @ layer[:-1] + layer[-1], 0))
+    back = (expit(outputs[-1] @ layers[-1][:-1] + layers[-1][-1]) - truth[:, None]) / len(truth)
+    for layer, before in zip(layers[::-1], outputs[::-1], strict=True):
+        slopes.insert(0, np.vstack([before.T @ back + DECAY * layer[:-1], back.sum(axis=0)]))
+        if before is not inputs:
+            back = back @ layer[:-1].T * (before > 0)
+    return slopes

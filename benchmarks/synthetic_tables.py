@@ -103,3 +103,17 @@ def editions(families: int, seed: int = 0) -> list[Row]:
                 text = world.garble(f"{line}{edition} {write()}".strip())
                 rows.append({"entity_id": f"{family} {edition}", "text": text})
     return rows
+
+
+def offers(entities: int, seed: int = 0) -> list[Row]:
+    """Short names inside each source's own long wording, which misleads a matcher."""
+    world, rows = World(seed, entities), list[Row]()
+    wordings = [(world.words(0, 3), world.words(2, 9)) for _ in range(25)]
+    for number in range(entities):
+        name = world.rng.choice([world.listings, world.parts, world.companies])()[0]
+        for before, after in world.rng.sample(
+            wordings, min(int(2 * world.rng.paretovariate(1.3)), 20)
+        ):
+            text = world.garble(f"{before} {name} {world.filler()} {after}".strip())
+            rows.append({"entity_id": str(number), "text": text})
+    return rows

@@ -1,5 +1,5 @@
+import logging
 import os
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -18,9 +18,11 @@ from e2l.options import Options
 from e2l.records import Record, checked
 from e2l.results import Entity, Labelling
 from e2l.run import pipeline
-from e2l.run.checking import Advice
+from e2l.run.advice import Advice
 from e2l.run.pipeline import Request, keep
 from e2l.run.steps import Progress, quiet
+
+logger = logging.getLogger(__name__)
 
 
 def train(
@@ -52,7 +54,7 @@ def train(
     advice = Advice(labels_from(labels), pairs_from(pairs))
     with pipeline.locally(rows, Request(names, options, progress, keep, advice, memory)) as run:
         for note in run.notes.result():
-            warnings.warn(note, stacklevel=2)
+            logger.warning("%s", note)
         labelling, reader = Labelling.joined(list(run.results())), run.reader.result()
     digests = {str(row.record_id): text_digest(row.text) for row in rows}
     model = Model(labelling, options, digests, reader)

@@ -12,6 +12,7 @@ from e2l.checks.links import Links
 from e2l.checks.network import Networks
 from e2l.checks.pieces import Pieces
 from e2l.checks.priority import priorities
+from e2l.checks.repairs import repaired
 from e2l.checks.settled import Settled
 from e2l.checks.verdicts import Verdicts
 from e2l.text.terms import Terms
@@ -92,12 +93,8 @@ class Checked:
     regrouping: Regrouping
     findings: Findings
     priority: Floats
-
-    @property
-    def group(self) -> Ints:
-        """Each record's entity after the repairs."""
-        pieces = self.findings.pieces
-        return pieces.group[pieces.of_form][self.prepared.forms.of_record]
+    repaired: Ints
+    """For each form, the number of its entity after the repairs."""
 
 
 def check(project: Project, networks: Networks, memory: Memory | None = None) -> Checked:
@@ -108,5 +105,11 @@ def check(project: Project, networks: Networks, memory: Memory | None = None) ->
     pieces = Pieces.of(ready.entity, found.group, forms.copies, listed)
     verdicts = Verdicts.of(forms, found, pieces, settled, networks)
     pieces = Pieces.of(ready.entity, verdicts.group, forms.copies, listed)
-    findings = Findings.of(found, verdicts, pieces, settled, listed)
-    return Checked(ready, found, findings, priorities(findings, settled))
+    findings = Findings.of(forms, found, verdicts, pieces, settled, listed)
+    return Checked(
+        ready,
+        found,
+        findings,
+        priorities(findings, settled),
+        repaired(forms, findings, settled, found.words),
+    )

@@ -8,10 +8,11 @@ from scipy.special import expit
 from e2l.arrays import groups
 from e2l.arrays.groups import Bools, Floats, Ints
 from e2l.checks import links
+from e2l.checks.forms import Forms
 from e2l.checks.grouping import Regrouping
 from e2l.checks.pieces import NOBODY, Pieces
 from e2l.checks.settled import UNKNOWN, Settled
-from e2l.checks.verdicts import Verdicts
+from e2l.checks.verdicts import Verdicts, main_of_rival
 
 # A smaller piece is a handful of strays, not a second entity.
 _LEAST_PART = 0.05
@@ -25,6 +26,7 @@ _CANDIDATES = 3
 _LEAST_CANDIDATE = 0.1
 # Below this a record fits its own cluster far better than any other.
 _LEAST_MISFIT = 0.2
+_LEAST_RIVAL = -1
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,20 @@ class Findings:
 
     @classmethod
     def of(
-        cls, found: Regrouping, verdicts: Verdicts, pieces: Pieces, settled: Settled, listed: int
+        cls,
+        forms: Forms,
+        found: Regrouping,
+        verdicts: Verdicts,
+        pieces: Pieces,
+        settled: Settled,
+        listed: int,
     ) -> "Findings":
         """`pieces` are those of the corrected groups."""
         piece, size = pieces.of_form, pieces.entity_size
         entity, is_away = pieces.entity[piece], pieces.is_away
         has_home = pieces.owner[pieces.group] != NOBODY
         least = np.where(has_home, _LEAST_PART_WITH_HOME, _LEAST_PART) * size[pieces.entity]
-        is_part = is_away & (pieces.size >= np.maximum(least, 2))
+        is_part = is_away & ~(pieces.is_visiting & has_home) & (pieces.size >= np.maximum(least, 2))
         doubt = groups.maximum(entity, verdicts.stray, len(size))
         is_said = groups.mean(entity, settled.tag != UNKNOWN, len(size)) == 1
         has_part = groups.maximum(pieces.entity, is_part, len(size))
@@ -71,9 +79,11 @@ class Findings:
         is_part &= merged[pieces.entity] > _MERGED
 
         better = np.where(is_away[piece] | (entity >= listed), pieces.owner[verdicts.group], NOBODY)
-        rival = pieces.owner_of(verdicts.rival)
-        is_drawn = (found.fit.misfit > _LEAST_MISFIT) & (verdicts.rival != pieces.main_group[piece])
-        is_drawn &= (better == NOBODY) & (settled.tag == UNKNOWN) & (found.fit.rival_odds > -1)
+        rival = main_of_rival(forms, found, entity)
+        is_drawn = (found.fit.misfit > _LEAST_MISFIT) & (found.fit.rival_odds > _LEAST_RIVAL)
+        is_drawn &= (
+            (better == NOBODY) & (settled.tag == UNKNOWN) & (rival != entity) & (rival < listed)
+        )
         twins = _twins(pieces, listed)
         return cls(
             pieces,

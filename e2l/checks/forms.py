@@ -19,7 +19,8 @@ from e2l.text.terms import Terms
 # Further fields are read as if they were the last one.
 MOST_FIELDS = 16
 _SHORTEST_CODE = 4
-_SERIAL = 0.15
+_USUAL_RECURRENCE = 0.15
+_SERIAL = 0.5
 _LONGEST_QUANTITY = 7
 
 
@@ -83,36 +84,61 @@ class Forms:
     def of(cls, entries: Entries, words: Terms, cluster: Ints, apart: Ints) -> "Forms":
         """`cluster` and `apart` have a number for each record. Copies that differ in `apart` stay
         different forms, because a person told them apart."""
-        field = entries.field
-        terms = Distinct.of(ranks(words.hash)[entries.word], field)
-        word, term_field = entries.word[terms.example], field[terms.example]
-        noise = _mixed(words.hash[word] * MOST_FIELDS + term_field)
-        digest = np.zeros(len(cluster), dtype=np.int64)
-        np.add.at(digest, entries.record, noise[terms.number])
-        content = ranks(digest)
-        same = Distinct.of(cluster, Distinct.of(content, apart).number)
-        is_example = np.zeros(len(cluster), dtype=bool)
-        is_example[same.example] = True
-        kept = np.flatnonzero(is_example[entries.record])
-        form, term = same.number[entries.record[kept]], terms.number[kept]
-        once = Distinct.of(form, term).example
-        form, term, of_form = compact(form[once]), compact(term[once]), cluster[same.example]
-        term_field = np.append(term_field, 0).astype(np.int8)
+        terms = Distinct.of(ranks(words.hash)[entries.word], entries.field)
+        word = entries.word[terms.example]
+        field = np.append(entries.field[terms.example], 0).astype(np.int8)
         spellings = Spellings.of(np.append(words.text[word], ""), np.append(words.kind[word], -1))
-        count = np.bincount(term, minlength=len(term_field))
-        key, steadiness = _recurrence(form, term, term_field, of_form)
-        meaning = _meaning(spellings, term_field, count)
+        noise = _mixed(words.hash[word] * MOST_FIELDS + field[:-1])
+        bags = _Bags(np.arange(len(cluster)), cluster, apart, entries.record, terms.number)
+        bags = bags.distinct(noise)
+        meaning = _meaning(bags, spellings.pattern, field)
+        # Records of a cluster that differ only in a serial number are copies too.
+        if (is_serial := meaning[:-1] < _SERIAL).any():
+            bags = bags.distinct(noise * ~is_serial)
+        once = Distinct.of(bags.entry_bag, bags.entry_term).example
+        form, term = compact(bags.entry_bag[once]), compact(bags.entry_term[once])
+        count = np.bincount(term, minlength=len(field))
+        key, steadiness = _recurrence(form, term, field, bags.cluster)
         traits = Traits(
             np.append(word, -1),
-            term_field,
+            field,
             _sorts(spellings, np.append(words.is_quantity[word], False)),
             count.astype(np.float32).clip(1),
-            _rarity(count, len(same)) * meaning,
+            _rarity(count, len(bags.cluster)) * meaning,
             key * meaning,
             spellings,
         )
-        return cls(
-            same.number, of_form, same.count, digest[same.example], form, term, traits, steadiness
+        copies, digest = np.bincount(bags.of_record), bags.digests(noise)
+        return cls(bags.of_record, bags.cluster, copies, digest, form, term, traits, steadiness)
+
+
+@dataclass(frozen=True)
+class _Bags:
+    """Sets of terms on their way from records to forms."""
+
+    of_record: Ints
+    cluster: Ints
+    apart: Ints
+    entry_bag: Ints
+    entry_term: Ints
+
+    def digests(self, noise: Ints) -> Ints:
+        found = np.zeros(len(self.cluster), dtype=np.int64)
+        np.add.at(found, self.entry_bag, noise[self.entry_term])
+        return found
+
+    def distinct(self, noise: Ints) -> "_Bags":
+        """Terms whose `noise` is 0 make no difference."""
+        same = Distinct.of(self.cluster, Distinct.of(ranks(self.digests(noise)), self.apart).number)
+        is_example = np.zeros(len(self.cluster), dtype=bool)
+        is_example[same.example] = True
+        kept = is_example[self.entry_bag]
+        return _Bags(
+            same.number[self.of_record],
+            self.cluster[same.example],
+            self.apart[same.example],
+            same.number[self.entry_bag[kept]],
+            self.entry_term[kept],
         )
 
 
@@ -128,14 +154,19 @@ def _sorts(spellings: Spellings, is_quantity: Bools) -> Ints:
     return found.astype(np.int8)
 
 
-def _meaning(spellings: Spellings, field: Ints, count: Ints) -> Floats:
-    """Low for serial numbers: terms of a common pattern that hardly ever recur."""
-    alike = Distinct.of(field, spellings.pattern + 1)
-    recurring = groups.total(alike.number, count * (count > 1), len(alike))
-    share = (recurring + 3) / (groups.total(alike.number, count, len(alike)) + 3)
-    return np.where(count > 1, 1, np.sqrt(share / _SERIAL).clip(0, 1)[alike.number]).astype(
-        np.float32
-    )
+def _meaning(bags: _Bags, pattern: Ints, field: Ints) -> Floats:
+    """Low for serial numbers: a pattern that is common inside clusters, but hardly ever recurs.
+
+    Among records that the matcher left alone, such a term may be all that tells them apart.
+    """
+    count = np.bincount(bags.entry_term, minlength=len(field))
+    is_clustered = (np.bincount(bags.cluster) > 2)[bags.cluster]
+    inside = groups.total(bags.entry_term, is_clustered[bags.entry_bag], len(field))
+    alike = Distinct.of(field, pattern + 1)
+    recurring = groups.total(alike.number, inside * (count > 1), len(alike))
+    share = (recurring + 3) / (groups.total(alike.number, inside, len(alike)) + 3)
+    meaning = np.sqrt(share / _USUAL_RECURRENCE).clip(0, 1)[alike.number]
+    return np.where((count == 1) & (inside == 1), meaning, 1).astype(np.float32)
 
 
 def _rarity(count: Floats | Ints, total: int) -> Floats:

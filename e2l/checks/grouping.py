@@ -25,7 +25,9 @@ from e2l.checks.settled import Settled
 
 # Each round's bar in log-odds, for a pair that is in one entity as things stand and for one that
 # is not. They end on either side of even odds: it takes more than a toss-up to change anything.
-_BARS = (2.5, 4), (2, 3), (1.5, 2), (1, 1.5), (0.5, 1), (0, 1), (-0.5, 1), (-0.5, 1)
+_BARS = (3, 4), (2.3, 3), (1.5, 2), (1, 1.5), (0.5, 1), (0, 1), (-0.7, 0.7), (-1.2, 0.7)
+# A huge entity takes more rounds, which go on for as long as two large groups are joined.
+_LARGE, _MOST_ROUNDS = 20, 14
 # Before this round, groups look for neighbours again, with the words that they have pooled.
 _SECOND_SEARCH = 2
 # From this round on, what people joined across clusters is joined. Each record has by then found
@@ -183,7 +185,8 @@ def regroup(
     )
     around = setting.Setting.first(forms.cluster, compared.pairs, by_words, fit, usual, scored)
     seams, homes, copies = Seams(*np.zeros((3, len(forms)))), Shares.of(group, home), start.copies
-    for number in range(len(_BARS) + 1):
+    is_growing = False
+    for number in range(_MOST_ROUNDS + 1):
         pairs = compared.pairs
         names, context = around.features(pairs, by_words, imitator.log_odds(compared.features))
         judge.learn_settled(settled, pairs, compared.fresh, context, compared.features)
@@ -197,7 +200,7 @@ def regroup(
         odds[is_blank] = np.where(together[is_blank] > 0, 0.25, _UNCOMPARED)
         odds[different] = -_CERTAIN
         watch(done := Round(group, compared, names, context, odds))
-        if number == len(_BARS):
+        if number == _MOST_ROUNDS or (number >= len(_BARS) and not is_growing):
             break
 
         is_sure = same & ((around.shares.together(*groups.unpair(pairs)) > 0) | (number >= _TYING))
@@ -206,6 +209,11 @@ def regroup(
         chosen = _chosen(pairs, odds - _bar(number, pairs, homes, together), settled)
         wrong = expit(-odds[chosen]) * ~same[chosen]
         seams = seams.after(done, pairs[chosen], wrong, together[chosen])
+        is_growing = bool(
+            (
+                compared.profiles.size[np.array(groups.unpair(pairs[chosen]))].min(axis=0) >= _LARGE
+            ).any()
+        )
         tied = settled.ties() if number >= _TYING else pairs[:0]
         merged = links.components(np.append(pairs[chosen], tied), len(compared.profiles))
 
@@ -225,7 +233,7 @@ def regroup(
 
 
 def _bar(number: int, pairs: Ints, homes: Shares, together: Floats) -> Floats:
-    inside, across = _BARS[number]
+    inside, across = _BARS[min(number, len(_BARS) - 1)]
     # A group that has been left out of its entity has nothing to lose by joining another.
     rooted = np.minimum(*(homes.part[end] for end in groups.unpair(pairs))) if inside <= 0.5 else 1
     return together * inside + (1 - together) * across * rooted
@@ -249,6 +257,8 @@ def _copies(forms: Forms, profiles: Profiles) -> Ints:
     """Clusters that mostly hold the very same record are twins, unless it is mostly blank."""
     filled = np.bitwise_count(profiles.fields)
     is_typical = 2 * forms.copies >= np.bincount(forms.cluster, forms.copies)[forms.cluster]
-    kept = np.flatnonzero(is_typical & (filled > 0.6 * filled.sum() / max(len(filled), 1)))
+    kept = np.flatnonzero(
+        is_typical & (profiles.width > 0) & (filled > 0.6 * filled.sum() / max(len(filled), 1))
+    )
     _, first, which = np.unique(forms.digest[kept], return_index=True, return_inverse=True)
     return links.distinct_pairs(links.keys(kept, kept[first[which]]))

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from e2l.arrays import groups
-from e2l.arrays.groups import Bools, Floats, Ints
+from e2l.arrays.groups import Bools, Features, Floats, Ints
 from e2l.checks import comparison
 from e2l.checks.comparison import Bytes
 from e2l.checks.forms import Forms
@@ -19,6 +19,7 @@ from e2l.checks.profiles import Profiles, nearest
 # In a smaller cluster, the rest is a single form, which the first round compares anyway.
 _SMALLEST = 3
 _RIVALS = 2
+_CONSENSUS = 5
 _NO_ODDS = -8
 # The log-odds of belonging to no cluster at all.
 _NOWHERE = -2
@@ -32,6 +33,8 @@ class Trials:
     form: Ints
     cluster: Ints
     features: Bytes
+    aliens: Ints
+    """The forms that have nothing in common with a cluster that otherwise agrees."""
 
     @classmethod
     def of(cls, forms: Forms, singles: Profiles) -> "Trials":
@@ -43,17 +46,25 @@ class Trials:
         cluster = np.append(forms.cluster[judged], rival[is_other])
         both = groups.concatenate([singles, clusters])
         features = np.empty((len(form), len(comparison.names(forms))), dtype=np.uint8)
+        is_alien = np.zeros(len(judged), dtype=bool)
         for batch in comparison.batches(
             both, judged, cluster[: len(judged)] + len(singles), comparison.BATCH
         ):
             own = singles[judged[batch]]
             rest = clusters[cluster[batch]].without(own, forms.traits)
-            features[batch] = comparison.packed(comparison.features(forms, own, rest))
+            found = comparison.features(forms, own, rest)
+            features[batch], is_alien[batch] = comparison.packed(found), _is_alien(found, rest)
         others = slice(len(judged), None)
         features[others] = comparison.compare(
             forms, both, form[others], cluster[others] + len(singles)
         )
-        return cls(form, cluster, features)
+        return cls(form, cluster, features, judged[is_alien])
+
+
+def _is_alien(found: Features, rest: Profiles) -> Bools:
+    is_comparable = (found["fields_compared"] > 0) | (found["has_fields"] == 0)
+    is_unlike = (found["any_shared"] == 0) & (found["rare_slip"] + found["rare_continues"] < 0.2)
+    return is_comparable & is_unlike & (found["gap_lesser"] > 0.7) & (rest.size >= _CONSENSUS)
 
 
 @dataclass(frozen=True)
@@ -68,6 +79,7 @@ class Membership:
     rival_odds: Floats
     misfit: Floats
     """Near 1 if it fits elsewhere better, or nowhere."""
+    aliens: Ints
 
     @classmethod
     def of(cls, trials: Trials, log_odds: Floats, cluster: Ints) -> "Membership":
@@ -82,4 +94,6 @@ class Membership:
             groups.take(trials.cluster[~is_own], best, NO_RIVAL),
             rival_odds,
             expit(np.logaddexp(rival_odds, _NOWHERE) - own) * is_judged,
+            # Unless people have taught us that such records can belong.
+            trials.aliens[own[trials.aliens] < 0],
         )

@@ -12,23 +12,23 @@ from e2l.arrays.groups import Floats
 
 @dataclass(frozen=True)
 class Network:
-    """One hidden layer, on features from 0 to 1."""
+    """A perceptron on features from 0 to 1."""
 
     features: list[str]
-    weights: Floats
-    """features x units"""
-    biases: Floats
-    outputs: Floats
-    offset: float
+    layers: list[Floats]
+    """Each has a row for each input and a last one of biases. The last layer has one column."""
 
     def units(self, features: Floats) -> Floats:
-        """Columns past its own, which are those of single fields, are left out."""
-        sums = features[:, : len(self.features)] @ self.weights
-        sums += self.biases
-        return np.maximum(sums, 0, out=sums)
+        """The last hidden layer. Further columns, those of single fields, are left out."""
+        found = features[:, : len(self.features)]
+        for layer in self.layers[:-1]:
+            found = found @ layer[:-1]
+            found += layer[-1]
+            np.maximum(found, 0, out=found)
+        return found
 
     def log_odds(self, units: Floats) -> Floats:
-        return units @ self.outputs + np.float32(self.offset)
+        return units @ self.layers[-1][:-1, 0] + self.layers[-1][-1, 0]
 
 
 @dataclass(frozen=True)
@@ -45,20 +45,15 @@ class Networks:
         return cls(**{name: _network(**each) for name, each in json.loads(text).items()})
 
     def as_json(self) -> str:
-        """A line for each feature."""
-
-        def line(values: Floats) -> str:
-            return json.dumps(np.round(values.astype(float), 4).tolist(), separators=(",", ":"))
-
-        parts = []
-        for name, each in vars(self).items():
-            rows = zip(each.features, each.weights, strict=True)
-            weights = ",\n".join(f'"{feature}":{line(row)}' for feature, row in rows)
-            parts.append(
-                f'"{name}":{{"offset":{each.offset:.4f},\n"biases":{line(each.biases)},\n'
-                f'"outputs":{line(each.outputs)},\n"weights":{{\n{weights}}}}}'
-            )
-        return "{" + ",\n".join(parts) + "}\n"
+        """A line for each row of weights."""
+        stored = {
+            name: {
+                "features": each.features,
+                "layers": [np.round(layer.astype(float), 4).tolist() for layer in each.layers],
+            }
+            for name, each in vars(self).items()
+        }
+        return json.dumps(stored, separators=(",", ":")).replace("],", "],\n") + "\n"
 
 
 @cache
@@ -66,10 +61,5 @@ def shipped() -> Networks:
     return Networks.from_json((files("e2l.checks") / "networks.json").read_text())
 
 
-def _network(
-    weights: dict[str, list[float]], biases: list[float], outputs: list[float], offset: float
-) -> Network:
-    rows, sums, last = (
-        np.array(each, np.float32) for each in ([*weights.values()], biases, outputs)
-    )
-    return Network(list(weights), rows, sums, last, offset)
+def _network(features: list[str], layers: list[list[list[float]]]) -> Network:
+    return Network(features, [np.array(layer, np.float32) for layer in layers])

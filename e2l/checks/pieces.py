@@ -10,8 +10,11 @@ import numpy as np
 
 from e2l.arrays import groups
 from e2l.arrays.groups import Bools, Distinct, Ints
+from e2l.checks.forms import Forms
+from e2l.checks.profiles import Profiles
 
 NOBODY = -1
+_VISITING, _VISITOR_CLAIM = 0.25, 0.5
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Pieces:
     group: Ints
     size: Ints
     """In records."""
+    is_visiting: Bools
+    """Whether nearly all of its group is in other entities. Such a piece is seldom the main one."""
     main: Ints
     """Of each entity."""
     entity_size: Ints
@@ -39,11 +44,20 @@ class Pieces:
         own, within = entity[same.example], group[same.example]
         size = np.bincount(same.number, copies).astype(np.int64)
         entity_size = np.bincount(own, size).astype(np.int64)
+        share = size / np.bincount(within, size)[within]
         # Of equal pieces, the one with less company elsewhere stays.
-        main = groups.best(own, size + 0.5 / np.bincount(within, size)[within], len(entity_size))
+        claim = size * np.where(share < _VISITING, _VISITOR_CLAIM, 1) + share / 4
+        main = groups.best(own, claim, len(entity_size))
         owners = main[:listed]
         owner = groups.best(within[owners], size[owners], int(group.max(initial=-1)) + 1)
-        return cls(same.number, own, within, size, main, entity_size, owner)
+        return cls(same.number, own, within, size, share < _VISITING, main, entity_size, owner)
+
+    def profiles(self, forms: Forms, *wanted: Ints) -> tuple[Profiles, list[Ints]]:
+        """Of only the wanted pieces, and the row of each."""
+        used = groups.distinct(np.concatenate(wanted))
+        row = np.full(len(self), -1)
+        row[used] = np.arange(len(used))
+        return Profiles.of(forms, row[self.of_form], len(used)), [row[each] for each in wanted]
 
     def owner_of(self, group: Ints) -> Ints:
         """Also for NOBODY, and for a group that has lost all its forms."""

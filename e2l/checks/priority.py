@@ -23,7 +23,7 @@ def priorities(findings: Findings, settled: Settled) -> Floats:
     value += groups.total(entity, _worth(np.nan_to_num(findings.stray_score)), len(size))
     value /= size + np.bincount(offered.entity, minlength=len(size)) + _LINES
     is_reviewed = (groups.mean(entity, settled.tag != UNKNOWN, len(size)) == 1) & (size > 1)
-    return np.where(is_reviewed, 0, value / (value + 1))
+    return np.where(is_reviewed, 0, (value + 1e-6) / (value + 1))
 
 
 def _worth(wrong: Floats) -> Floats:

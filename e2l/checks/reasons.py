@@ -40,6 +40,8 @@ def weightiest(forms: Forms, profiles: Profiles, first: Ints, second: Ints, judg
         each[swap] = each[swap][:, [0, 2, 1]]
     strength = weight * np.array([1, -1, -1])[:, None] * (term >= 0)
     named = strength > _LEAST_SHARE * strength.max(axis=(1, 2), keepdims=True, initial=1e-3)
+    # Where nothing is shared, no word can be removed that would bring the two any closer.
+    named |= (term[:, :1, :1] < 0) & (term >= 0)
     order = np.argsort(-strength, axis=2, kind="stable")
     return np.take_along_axis(np.where(named, term, -1), order, 2)
 

@@ -11,6 +11,8 @@ Bits = NDArray[np.uint64]
 _LONGEST = 16
 _END = 8  # the letters of each end that fit into 64 bits
 _STEM = 5
+# Mark II is not Mark III misspelt.
+_NUMERALS = np.array(["ii", "iii", "iv", "vi", "vii", "viii", "ix", "xi", "xii"], "S8").view("<u8")
 
 
 @dataclass(frozen=True)
@@ -38,17 +40,19 @@ class Spellings:
         back = length[:, None] - 1 - np.arange(_END)
         tail = np.take_along_axis(letters, back.clip(0), axis=1) * (back >= 0)
         is_digit = (letters >= ord("0")) & (letters <= ord("9"))
+        head = np.ascontiguousarray(letters[:, :_END]).view("<u8")[:, 0]
+        is_numeral = np.isin(head, _NUMERALS)
         padded = np.pad(letters, ((0, 0), (1, 1))).astype(np.uint32)
         pairs = padded[:, :-1] << 8 | padded[:, 1:]
         bits = (pairs > 0).astype(np.uint64) << (pairs * np.uint32(0x9E3779B1) >> 26)
         return cls(
             length.astype(np.int8),
-            np.ascontiguousarray(letters[:, :_END]).view("<u8")[:, 0],
+            head,
             np.ascontiguousarray(tail).view("<u8")[:, 0],
             np.bitwise_or.reduce(bits, axis=1),
-            pattern,
-            is_digit.sum(axis=1) > 0,
-            (filled & ~is_digit & (letters != ord("."))).sum(axis=1) > 0,
+            np.where(is_numeral, -1, pattern),
+            (is_digit.sum(axis=1) > 0) | is_numeral,
+            (filled & ~is_digit & (letters != ord("."))).sum(axis=1) * ~is_numeral > 0,
         )
 
     @property

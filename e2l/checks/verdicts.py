@@ -13,6 +13,7 @@ from e2l.arrays import groups
 from e2l.arrays.groups import Bools, Features, Floats, Ints
 from e2l.checks import links
 from e2l.checks.comparison import packed
+from e2l.checks.cuts import Cuts
 from e2l.checks.forms import Forms
 from e2l.checks.grouping import Regrouping
 from e2l.checks.learning import Judge
@@ -22,7 +23,9 @@ from e2l.checks.pieces import NOBODY, Pieces
 from e2l.checks.settled import UNKNOWN, Settled
 
 _STAYS_AWAY = 0.45
-_LEAVES = 0.6
+_LEAVES = 0.5
+_CUT = 0.5
+_ALIEN = 0.9
 
 
 @dataclass(frozen=True)
@@ -33,32 +36,41 @@ class Verdicts:
     """For each form, the chance that it is not the entity of its main piece."""
     merged: Floats
     """For each entity, the chance that it holds a second one of several records."""
-    rival: Ints
-    """For each form, the group of the other cluster that it fits best; or NOBODY."""
 
     @classmethod
     def of(
         cls, forms: Forms, found: Regrouping, pieces: Pieces, settled: Settled, networks: Networks
     ) -> "Verdicts":
-        piece, is_away = pieces.of_form, pieces.is_away[pieces.of_form]
+        piece, entity = pieces.of_form, pieces.entity[pieces.of_form]
+        is_away, is_said = pieces.is_away[piece], settled.tag != UNKNOWN
         stray = expit(Judge(networks.strays).log_odds(packed(stray_features(forms, found, pieces))))
-        is_said = settled.tag != UNKNOWN
+        stray[found.fit.aliens] = stray[found.fit.aliens].clip(_ALIEN)
         stray[np.bincount(forms.entry_form, minlength=len(forms)) == 0] = 0
         stray = np.where(_is_settled(pieces, settled), is_away, stray)
-        features = merge_features(forms, found, pieces, stray)
+        cuts = Cuts.of(forms, pieces, found.words)
+        features = merge_features(forms, found, pieces, stray) | cuts.features
         merged = expit(Judge(networks.merges).log_odds(packed(features)))
 
-        is_held = groups.maximum(piece, is_said, len(pieces)) > 0
-        returns = ~is_held & (groups.mean(piece, stray, len(pieces)) < _STAYS_AWAY)
+        # A piece that is probably not a stray returns, unless people have had their say on it.
+        is_free = groups.maximum(piece, is_said, len(pieces)) == 0
+        returns = is_free & (groups.mean(piece, stray, len(pieces)) < _STAYS_AWAY)
         group = np.where(returns[piece], pieces.main_group[piece], found.group)
-        leaves = ~is_away & ~is_said & (stray > _LEAVES)
-        leaves &= (
-            2 * groups.total(piece, leaves * forms.copies, len(pieces))[piece] < pieces.size[piece]
-        )
-        rival = _rival_groups(forms, found)
-        moves = (rival != NOBODY) & (rival != found.group) & (found.fit.rival_odds > 0)
-        alone = len(pieces.owner) + np.cumsum(leaves & ~moves) - 1
-        return cls(np.where(leaves, np.where(moves, rival, alone), group), stray, merged, rival)
+
+        # An entity that is probably merged, although the rounds left it whole, is cut.
+        is_part = pieces.is_away & ~returns & (pieces.size > 1)
+        is_whole = groups.maximum(pieces.entity, is_part, len(merged)) == 0
+        parted = cuts.side & (is_whole & is_free[pieces.main] & (merged > _CUT))[entity]
+        group = np.where(parted, len(pieces.owner) + entity, group)
+        stray = np.where(parted, np.maximum(stray, merged[entity]), stray)
+
+        # A probable stray leaves its main piece, unless it fits the rest of the same group.
+        rival = main_of_rival(forms, found, found.group)
+        fits = found.fit.rival_odds > 0
+        leaves = ~(is_away | is_said | parted | fits & (rival == group)) & (stray > _LEAVES)
+        leaving = groups.total(piece, (leaves | parted) * forms.copies, len(pieces))
+        leaves &= (2 * leaving < pieces.size)[piece]
+        alone = len(pieces.owner) + len(merged) + np.cumsum(leaves) - 1
+        return cls(np.where(leaves, np.where(fits, rival, alone), group), stray, merged)
 
 
 def stray_features(forms: Forms, found: Regrouping, pieces: Pieces) -> Features:
@@ -90,7 +102,9 @@ def stray_features(forms: Forms, found: Regrouping, pieces: Pieces) -> Features:
             "rival": expit(fit.rival_odds / 2),
             "misfit": fit.misfit,
             "misfit_root": fit.misfit**0.25,
-            "rival_joined": (_rival_groups(forms, found) == found.group).astype(np.float32),
+            "rival_joined": (main_of_rival(forms, found, found.group) == found.group).astype(
+                np.float32
+            ),
             "usual_fit": found.usual.own,
             "usual_rival": expit(found.usual.rival_odds / 2),
             "usual_misfit": found.usual.misfit,
@@ -138,7 +152,7 @@ def _is_settled(pieces: Pieces, settled: Settled) -> Bools:
     return (spokesman >= 0) & (same | different)
 
 
-def _rival_groups(forms: Forms, found: Regrouping) -> Ints:
-    by_cluster = Pieces.of(forms.cluster, found.group, forms.copies, 0)
-    rival = found.fit.rival
+def main_of_rival(forms: Forms, found: Regrouping, partition: Ints) -> Ints:
+    """For each form, the number that most of its rival cluster has in a partition; or NOBODY."""
+    by_cluster, rival = Pieces.of(forms.cluster, partition, forms.copies, 0), found.fit.rival
     return np.where(rival == NO_RIVAL, NOBODY, by_cluster.group[by_cluster.main[rival]])

@@ -24,7 +24,7 @@ from e2l.options import Options
 from e2l.records import Record, checked
 from e2l.results import Labelling
 from e2l.run import pipeline
-from e2l.run.checking import Advice
+from e2l.run.advice import Advice
 from e2l.run.shards import Shard
 from e2l.run.steps import Progress
 from e2l.run.workers import Value, paused_collector

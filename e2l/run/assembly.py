@@ -70,7 +70,7 @@ def assemble(
         parts=parts,
         same_as=outcome.same_as(plan.ids),
         records=records,
-        priority=_scores(outcome.priority),
+        priority=outcome.priority.tolist(),
         candidates=outcome.candidates(plan.ids),
         fields=drafted.fields,
     )

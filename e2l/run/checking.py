@@ -6,28 +6,18 @@ from itertools import chain, count, repeat
 
 import numpy as np
 
-from e2l import decisions
 from e2l.arrays import groups
-from e2l.arrays.groups import Bools, Distinct, Ints, compact
+from e2l.arrays.groups import Distinct, Ints, compact
 from e2l.checks import checker, network
 from e2l.checks.checker import Memory, Project
 from e2l.checks.forms import MOST_FIELDS, Entries
 from e2l.corpus import NO_ENTITY, Corpus
 from e2l.decisions import Label
-from e2l.errors import InputError
-from e2l.files.pairs import ScoredPairs
 from e2l.records import Record
+from e2l.run.advice import Advice, Finder
 from e2l.run.outcome import Outcomes, Quotes, outcome
 from e2l.run.shards import Plan, Shard
 from e2l.text.project_terms import ProjectTerms
-
-
-@dataclass(frozen=True)
-class Advice:
-    """What people and the matcher say about pairs of records."""
-
-    labels: Sequence[Label] = ()
-    pairs: ScoredPairs | None = None
 
 
 @dataclass(frozen=True)
@@ -79,30 +69,12 @@ def check(
     is_emptied = np.bincount(entity + 1, minlength=len(plan.ids) + 1)[given + 1] == 0
     entity = np.where(is_emptied, given, entity)
 
-    labels = [*_wrong_as_labels(ids, given, entity), *advice.labels]
-    place = dict(zip(ids, count())) if labels or advice.pairs else {}
-    homes: list[str | None] = np.array([*plan.ids, None], dtype=object)[given].tolist()
-    notes = _unknown(
-        "labels", [each[0] for each in advice.labels], [each[1] for each in advice.labels], place
+    finder = Finder(ids)
+    homes, labels = finder.decide(
+        [*_wrong_as_labels(ids, given, entity), *finder.known(advice.labels)],
+        np.array([*plan.ids, None], dtype=object)[given].tolist(),
     )
-    if labels:
-        resolution = decisions.resolve(
-            dict(zip(ids, homes, strict=True)), decisions.from_labels(labels)
-        )
-        homes, labels = list(map(resolution.entity_of.__getitem__, ids)), resolution.labels()
-        if lost := [clash.lost for clash in resolution.clashes]:
-            first, second = (*lost[0].records, *lost[0].others)[:2]
-            notes.append(
-                f"{len(lost):,} of the labels contradict later ones, which stand. "
-                f"The first is about {first!r} and {second!r}."
-            )
     home, home_ids = _numbered(homes, ids)
-    scores = None
-    if pairs := advice.pairs:
-        one, other = _places(pairs.left, place), _places(pairs.right, place)
-        if not (known := (one >= 0) & (other >= 0)).all():
-            notes += _unknown("scored pairs", pairs.left, pairs.right, place)
-        scores = one[known], other[known], pairs.score[known]
     project = Project(
         entries,
         terms.terms,
@@ -110,13 +82,13 @@ def check(
         home,
         np.where(entity == NO_ENTITY, len(plan.ids) + np.cumsum(entity == NO_ENTITY) - 1, entity),
         len(plan.ids),
-        _in_numbers(labels, place),
-        scores,
+        labels,
+        finder.scores(advice.pairs),
     )
     checked = checker.check(project, network.shipped(), memory)
     quotes = Quotes.joined([each.quotes for each in shards])
-    whole = outcome(project, checked, quotes, ids, home_ids)
-    return Outcomes(whole, starts.tolist(), plan.starts, notes)
+    whole = outcome(project, checked, quotes, ids, home_ids, plan.ids)
+    return Outcomes(whole, starts.tolist(), plan.starts, finder.notes)
 
 
 def _fields(records: Sequence[Record], record: Ints, start: Ints) -> Ints:
@@ -148,38 +120,3 @@ def _numbered(keys: Sequence[str | None], record_ids: Sequence[str]) -> tuple[In
     loose = sorted(np.flatnonzero(number < 0).tolist(), key=record_ids.__getitem__)
     number[loose] = len(named) + np.arange(len(loose))
     return number, named
-
-
-def _places(ids: Sequence[str], place: dict[str, int]) -> Ints:
-    return np.fromiter(map(place.get, ids, repeat(-1)), np.int64, len(ids))
-
-
-def _in_numbers(labels: Sequence[Label], place: dict[str, int]) -> tuple[Ints, Ints, Bools]:
-    one, other = (
-        _places([each[0] for each in labels], place),
-        _places([each[1] for each in labels], place),
-    )
-    return one, other, np.array([each[2] for each in labels], dtype=bool)
-
-
-def _unknown(
-    what: str, left: Sequence[str], right: Sequence[str], place: dict[str, int]
-) -> list[str]:
-    """A note on the pairs that name a record which is not there."""
-    if place.keys() >= {*left, *right}:
-        return []
-    missing = [
-        one if one not in place else other
-        for one, other in zip(left, right, strict=True)
-        if one not in place or other not in place
-    ]
-    if len(missing) == len(left):
-        raise InputError(
-            f"None of the {what} is about two of the records: they have ids like {missing[0]!r}, "
-            f"and the records like {next(iter(place), None)!r}. If the records' ids are in another "
-            "column, choose it with --id-column (id_column in Python)."
-        )
-    return [
-        f"{len(missing):,} of the {len(left):,} {what} are left out: "
-        f"no record has an id such as {missing[0]!r}."
-    ]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +13,11 @@ from e2l.arrays.groups import Bools, Distinct, Floats, Ints, compact
 from e2l.checks import reasons
 from e2l.checks.checker import Checked, Project
 from e2l.checks.pieces import NOBODY, Pieces
-from e2l.checks.profiles import Profiles
 from e2l.decisions import lone_id
 from e2l.results import Candidate, Reason, many
 
 Strings = NDArray[np.object_]
+_LUCK = 0.02
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,12 @@ class Outcomes:
 
 
 def outcome(
-    project: Project, checked: Checked, quotes: Quotes, record_ids: Sequence[str], homes: list[str]
+    project: Project,
+    checked: Checked,
+    quotes: Quotes,
+    record_ids: Sequence[str],
+    homes: list[str],
+    entity_ids: Sequence[str],
 ) -> Outcome:
     """`homes` has the id of each of the project's homes that has one."""
     found, form, listed = checked.findings, checked.prepared.forms.of_record, project.listed
@@ -153,7 +159,7 @@ def outcome(
         _repaired_ids(checked, record_ids, homes),
         compact(reason[pieces.of_form[form]]),
         found.merge_score[:listed],
-        checked.priority[:listed],
+        _untied(checked.priority[:listed], entity_ids),
         pieces.group[pieces.main[:listed]],
         groups.unpair(found.twins),
         (offered.entity, offered.other, offered.score, len(away) + np.arange(len(offered.entity))),
@@ -161,12 +167,18 @@ def outcome(
     )
 
 
+def _untied(priority: Floats, entity_ids: Sequence[str]) -> Floats:
+    """Entities that are equally sound come in a random order, which teaches the names best."""
+    lots = np.fromiter(map(crc32, map(str.encode, entity_ids)), np.uint32, len(entity_ids))
+    lots = lots * np.uint32(0x9E3779B1) / 2**32
+    return np.round((priority * (1 - _LUCK) + lots * _LUCK) * (priority > 0), 6)
+
+
 def _repaired_ids(checked: Checked, record_ids: Sequence[str], homes: list[str]) -> Strings:
     """The id of the entity that a group mostly is, or else one made from its first record's."""
-    ready, pieces, group = checked.prepared, checked.findings.pieces, checked.group
-    owner = Pieces.of(
-        ready.home, pieces.group[pieces.of_form], ready.forms.copies, len(homes)
-    ).owner
+    ready = checked.prepared
+    group = checked.repaired[ready.forms.of_record]
+    owner = Pieces.of(ready.home, checked.repaired, ready.forms.copies, len(homes)).owner
     ids, taken = np.array([*homes, None], dtype=object)[owner], set(homes)
     ownerless = np.flatnonzero(owner[group] == NOBODY).tolist()
     for record in sorted(ownerless, key=lambda n: (len(record_ids[n]), record_ids[n])):
@@ -181,29 +193,22 @@ def _repaired_ids(checked: Checked, record_ids: Sequence[str], homes: list[str])
 
 def _words(project: Project, checked: Checked, quotes: Quotes, own: Ints, other: Ints) -> Strings:
     """What joins and parts each two pieces, as their records spell it."""
-    forms, of_form = checked.prepared.forms, checked.findings.pieces.of_form
-    used = groups.distinct(np.append(own, other))
-    number = np.full(len(checked.findings.pieces), -1)
-    number[used] = np.arange(len(used))
-    own, other = number[own], number[other]
-    profiles = Profiles.of(forms, number[of_form], len(used))
+    forms, pieces = checked.prepared.forms, checked.findings.pieces
     # Two clusters are often each other's candidate, and need explaining only once.
     once = Distinct.of(np.minimum(own, other), np.maximum(own, other))
-    term = reasons.weightiest(
-        forms, profiles, own[once.example], other[once.example], checked.regrouping.words
-    )
+    profiles, (first, second) = pieces.profiles(forms, own[once.example], other[once.example])
+    term = reasons.weightiest(forms, profiles, first, second, checked.regrouping.words)
     term, is_turned = term[once.number], own != own[once.example][once.number]
     term[is_turned] = term[is_turned][:, [0, 2, 1]]
 
     pair, side, _ = places = np.nonzero(term >= 0)
-    wanted = Distinct.of(
-        np.where(side == 2, other[pair], own[pair]), forms.traits.word[term[places]]
-    )
-    keys = groups.pair(np.where(side == 2, other[pair], own[pair]), forms.traits.word[term[places]])
-    entries = project.entries
-    piece = number[of_form][forms.of_record][entries.record]
-    at = np.flatnonzero(piece >= 0)
-    which = groups.find(keys[wanted.example], groups.pair(piece[at], entries.word[at]))
+    quoted, word = np.where(side == 2, other[pair], own[pair]), forms.traits.word[term[places]]
+    wanted, entries = Distinct.of(quoted, word), project.entries
+    is_quoted = np.bincount(quoted, minlength=len(pieces)) > 0
+    piece = pieces.of_form[forms.of_record]
+    at = np.flatnonzero(is_quoted[piece][entries.record])
+    keys = groups.pair(quoted, word)[wanted.example]
+    which = groups.find_pairs(keys, piece[entries.record[at]], entries.word[at])
     entry = np.zeros(len(wanted), dtype=np.int64)
     entry[which[which >= 0][::-1]] = at[which >= 0][::-1]
     words = np.full(term.shape, None, dtype=object)

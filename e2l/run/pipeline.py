@@ -22,8 +22,9 @@ from e2l.options import Options
 from e2l.records import Record, Role
 from e2l.results import Labelling
 from e2l.run import shards, steps
+from e2l.run.advice import Advice
 from e2l.run.assembly import assemble
-from e2l.run.checking import Advice, Excerpt, check
+from e2l.run.checking import Excerpt, check
 from e2l.run.outcome import Outcomes
 from e2l.run.reader import Reader
 from e2l.run.shards import Plan, Shard

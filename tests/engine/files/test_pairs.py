@@ -1,0 +1,72 @@
+import gzip
+import json
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from e2l import InputError
+from e2l.cli.main import app
+from e2l.files.pairs import pairs_from, read_pairs
+
+
+def rows(pairs):
+    return list(zip(pairs.left, pairs.right, pairs.score.tolist(), strict=True))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "unique_id_l,unique_id_r,match_probability\n1,2,0.5\n",
+        "Predictions\n\nUnique ID L;Unique ID R;Match Probability\n1.0;2.0;0,5\n;;\n",
+        "match_weight,match_probability,rec_l,rec_r,name_l,name_r\n0.5,0.59,1,2,Ann,Anne\n",
+        "left_id,right_id,score\n1,2,.5\n",
+    ],
+)
+def test_pairs_are_read_as_people_save_them(tmp_path, text):
+    (path := tmp_path / "pairs.csv.gz").write_bytes(gzip.compress(text.encode()))
+    assert rows(read_pairs(path)) == [("1", "2", 0.5)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b,match_probability\n1,2,0.5\n", "needs the columns unique_id_l and unique_id_r"),
+        ("unique_id_l,unique_id_r\n1,2\n", "needs the column match_probability"),
+        ("unique_id_l,unique_id_r,score\n1,2,1\n1,3,high\n", "'high' as the score of pair 2"),
+        ("unique_id_l,unique_id_r,score\n1,,1\n", "no unique_id_r in pair 1"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_the_cause(tmp_path, text, message):
+    (path := tmp_path / "pairs.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_pairs(path)
+
+
+def test_the_library_takes_a_data_frame_or_triples():
+    frame = pd.DataFrame({"unique_id_l": [1], "unique_id_r": [2], "match_probability": [0.5]})
+    assert rows(pairs_from(frame)) == rows(pairs_from([(1, 2, 0.5)])) == [("1", "2", 0.5)]
+    with pytest.raises(InputError, match="list of such triples"):
+        pairs_from("pairs.csv")
+
+
+@pytest.mark.parametrize("sources", [["a", "b"], ["a", "a"]])
+def test_the_command_finds_the_records_of_linked_tables(tmp_path, sources):
+    """Splink writes the source tables into its pairs also where the records have none."""
+    records, pairs, labels, out = (tmp_path / n for n in ("r.csv", "p.csv", "l.csv", "o.json"))
+    is_linked, (one, other) = len(set(sources)) > 1, sources
+    records.write_text(
+        "cluster_id,source_dataset,unique_id,text\nx,a,1,Ann Lee\ny,b,1,Carl Diaz\n"
+        if is_linked
+        else "cluster_id,unique_id,text\nx,1,Ann Lee\ny,2,Carl Diaz\n"
+    )
+    header = "source_dataset_l,unique_id_l,source_dataset_r,unique_id_r"
+    row = f"{one},1,{other},{1 if is_linked else 2},1\n"
+    pairs.write_text(f"{header},match_probability\n{row}a,1,a,99,0.1\n")
+    labels.write_text(f"{header},clerical_match_score\n{row}")
+    arguments = ["label", records, "--pairs", pairs, "--labels", labels, "--out", out]
+    done = CliRunner().invoke(app, list(map(str, arguments)))
+    assert done.exit_code == 0, done.output
+    assert "1 of the 2 scored pairs are left out" in done.output
+    entities = json.loads(out.read_text())["entities"]
+    assert [each["records"][0]["repaired_id"] for each in entities] == ["x", "x"]
