@@ -136,4 +136,6 @@ class Push:
         pusher.say(f"Deleted {len(unused):,} outdated tasks that nobody had worked on.")
         count = len(plan.project.tasks) + len(tasks) - len(unused)
         connection = pusher.connect(project, self.params, thorough=False)
-        pusher.update_predictions(project, connection, tasks, count)
+        # Label Studio asks for a missing prediction when a task opens. Importing a few would make
+        # it count the whole project again.
+        pusher.wait(project, connection, count, "ready")

@@ -7,7 +7,7 @@ import requests
 from ml_backend.commands import local
 from ml_backend.commands.client import Backend
 from ml_backend.studio.api import Studio
-from tests.e2e.driver import LOGIN, eventually
+from tests.e2e.driver import LOGIN, eventually, values
 from tests.e2e.proxy import Proxy
 
 
@@ -42,6 +42,8 @@ def test_it_lists_only_a_few_tasks(command, studio, file, tmp_path):
         assert [each["data"] for each in copy] == [
             each["data"] for page in studio.task_pages(key) for each in page
         ]
+
+        assert values(studio.call("GET", f"/api/tasks/{copy[-1]['id']}/")["predictions"][0], "name")
 
         # Without the backend's token there is no copy, and a made-up deletion deletes nothing.
         assert backend.tasks(Studio(studio.url, "another"), project) is None
