@@ -61,7 +61,7 @@ class Pusher:
             status = self.backend.status(project)
             if status[stage] and status["tasks"] >= task_count:
                 return str(status["version_when_ready"])
-            if status["last_error"] and not status["ready"]:
+            if status["stopped"] and not status["ready"]:  # a failed slow part stops nothing
                 raise InputError(status["last_error"])
             time.sleep(min(0.03 + (time.time() - started) / 50, 0.5))
 

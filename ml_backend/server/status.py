@@ -42,6 +42,7 @@ def status_of(key: ProjectKey, state: State, signature: str) -> Json:
         **{name: value for name, value in state.training.items() if name != "queue"},
         "accepted_share": round(state.training["accepted"] / reviewed, 4) if reviewed else None,
         "slow_training": not state.problem and is_slow_due(state),
+        "stopped": bool(state.stopped_by),
         "last_error": state.problem or None,
     }
 
