@@ -91,7 +91,7 @@ class Answers:
             typed = bool(text) and self.typed(layout.name)
         picked, own = self._picked(), GivenName(text, typed)
         # The older screens do not show which of the two counts, so there it is the later one.
-        is_open = picked and typed and text and not layout.control("use_terms")
+        is_open = picked and typed and text and not layout.control("terms")
         if picked and is_open and self._date(picked) <= self._date(own):
             self.problem(f'"{text}" was typed, so the pick of "{picked.text}" does not count.')
             return own
@@ -103,20 +103,16 @@ class Answers:
             None, map(_NUMBERED.fullmatch, self.every(layout.control("alternatives")))
         )
         offered = {found[1]: found[2] for found in numbered}
-        picks = [
-            (f"Use {number}", offered.get(number))
-            for number in re.findall(r"\d+", self.one(layout.control("pick")))
-        ]
-        if self.one(layout.control("use_terms")):
-            picks.append(("Top terms", self.one(layout.control("terms"))))
-        if not picks:
+        label = self.one(layout.control("pick"))
+        if label == "Top terms":
+            text = self.one(layout.control("terms"))
+        elif numbers := re.findall(r"\d+", label):
+            text = offered.get(numbers[-1], "")
+        else:
             return None
-        label, text = picks[-1]
         if not text:
             self.problem(f"{label} was ticked, but there is no such name. No name was confirmed.")
-        elif picks[1:]:
-            self.problem(f'Two names were ticked. "{text}" was taken.')
-        return GivenName(text or "", bool(text), "pick")
+        return GivenName(text, bool(text), "pick")
 
     def marks(self, length: Callable[[str], int]) -> list[Mark]:
         """Each span within its text, people's last. `length` gives that of a tag's text."""

@@ -12,11 +12,29 @@ def label_all(page, project_id):
     page.get_by_text("Label All Tasks").click()
 
 
+def open_task(page, project_id, task_id):
+    """As a click on its row in the table of tasks does."""
+    page.goto(f"/projects/{project_id}/data?task={task_id}")
+    expect(page.get_by_test_id("htx-textbox-content").locator("visible=true").first).to_be_visible()
+
+
 def retype(page, box, text):
     box.hover()
     box.locator("..").get_by_test_id("htx-textbox-edit-button").click()
     page.keyboard.press("Control+a")
     page.keyboard.type(text)
+
+
+def entry(page, control):
+    return page.locator(f'form input[name="{control}"]')
+
+
+def button(page, line, place):
+    return page.locator(".e2l-row").nth(line - 1).locator(f'label:has([name="{place}"])')
+
+
+def submit_will(page, *acts):
+    expect(page.locator(".e2l-act:visible")).to_have_text(list(acts))
 
 
 def on_task(page, task_id):
@@ -28,26 +46,39 @@ def submit(page, next_task):
     on_task(page, next_task)
 
 
-def mark_line(page, key, number):
-    """Choose a label by its key, and drag over the first letters of a line."""
-    page.keyboard.press(key)
-    left, right, middle = page.locator(".e2l-records").evaluate(
-        """(root, number) => {
+def send(page, act):
+    """Does what submits or updates the annotation, and waits until Label Studio has it."""
+    with page.expect_response(
+        lambda reply: (
+            "/annotations" in reply.url
+            and reply.request.method in ("POST", "PATCH")
+            and "/drafts" not in reply.url
+        )
+    ) as sent:
+        act()
+    assert sent.value.ok
+
+
+def accept(page):
+    send(page, lambda: page.keyboard.press("Control+Enter"))
+
+
+def drag_over(page, within, words):
+    left, right, middle = within.evaluate(
+        """(root, words) => {
             const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-            let found = false;
             while (walker.nextNode()) {
-                const node = walker.currentNode, from = node.data.startsWith(number) ? 4 : 1;
-                found ||= node.data.startsWith(number);
-                if (found && node.length > from + 2) {
+                const node = walker.currentNode, from = node.data.indexOf(words);
+                if (from >= 0) {
                     const range = new Range();
                     range.setStart(node, from);
-                    range.setEnd(node, from + 2);
+                    range.setEnd(node, from + words.length);
                     const box = range.getBoundingClientRect();
-                    return [box.left, box.right, box.top + box.height / 2];
+                    return [box.left + 1, box.right - 1, box.top + box.height / 2];
                 }
             }
         }""",
-        f"{number:02}.",
+        words,
     )
     page.mouse.move(left, middle)
     page.mouse.down()

@@ -4,7 +4,6 @@ import csv
 import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from itertools import pairwise
 
 import requests
 from playwright.sync_api import expect
@@ -12,7 +11,7 @@ from playwright.sync_api import expect
 from ml_backend.commands import local
 from ml_backend.studio.api import Studio
 from tests.e2e.driver import LOGIN, StudioProject, eventually
-from tests.e2e.screen import boxes, label_all, mark_line, on_task, retype, submit
+from tests.e2e.screen import accept, boxes, button, entry, label_all, submit_will
 
 
 def pushed(command, *arguments):
@@ -28,77 +27,64 @@ def exported(command, file, *arguments):
     return list(csv.DictReader(file.with_name("clean.csv").read_text("utf-8-sig").splitlines()))
 
 
-def test_push_review_and_export(command, studio, page, file, tmp_path):
+def test_push_review_and_export(command, studio, page, file):
     project = pushed(command, file)
-    tasks = tasks_of(studio, project)
-    assert {task["data"]["cluster_id"] for task in tasks[:10]} >= {"104", "102", "110", "121"}
-    assert tasks[0]["data"]["cluster_id"] == "104"
+    waiting = {task["data"]["summary"]: task["data"] for task in tasks_of(studio, project)}
+    given = list(csv.DictReader(file.read_text().splitlines()))
     label_all(page, project)
 
-    # The merge: rename a part, move a record between the parts, and mark a stray.
-    expect(boxes(page, "parts")).to_have_text(
-        [re.compile("A: .*KS-410"), re.compile("B: .*KD-750")]
-    )
-    expect(boxes(page, "name")).to_be_hidden()
-    page.screenshot(path="test-results/cluster_view.png")
-    mark_line(page, "b", 2)
-    mark_line(page, "w", 3)
-    moved, removed = (record[0] for record in tasks[0]["data"]["records"][1:3])
-    retype(page, boxes(page, "parts").last, "B: The drill")
-    submit(page, tasks[1]["id"])
+    # The doubtful clusters come early. Accept each with one chord, but for the merge.
+    names, summary = {}, page.locator(".e2l-summary")
+    while not names.keys() >= {"102", "104", "115", "125"}:
+        assert len(names) < 15
+        expect(boxes(page, "name")).to_be_visible()
+        shown = summary.inner_text()
+        task = waiting.pop(shown)
+        names[task["cluster_id"]] = boxes(page, "name").inner_text()
+        if task["cluster_id"] == "104":
+            submit_will(page, "split them by letter", "confirm the names")
+            moved, removed = task["lines"][1:3]
+            button(page, 2, "B").click()
+            button(page, 3, "Out").click()
+            entry(page, "name_B").fill("The drill")
+            page.keyboard.press("Enter")
+            expect(entry(page, "name_B")).not_to_be_focused()
+        accept(page)
+        expect(summary).not_to_have_text(shown)
 
-    # Accept the rest of the doubtful ones with one chord, picking the second name once.
-    last, names, twins = 9, {}, {"r283": "107", "r284": "117"}
-    for task, following in pairwise(tasks[1 : last + 2]):
-        key = task["data"]["cluster_id"]
-        expect(page.get_by_text(f"Cluster {key}:")).to_be_visible()
-        names[key] = boxes(page, "name").inner_text()
-        if key == "110":
-            names[key] = boxes(page, "alternatives").first.inner_text().removeprefix("2. ")
-            page.keyboard.press("2")
-        page.keyboard.press("Control+Enter")
-        on_task(page, following["id"])
-
-    rows, given = exported(command, file, file), list(csv.DictReader(file.read_text().splitlines()))
+    rows = exported(command, file, file)
     assert [{column: row[column] for column in given[0]} for row in rows] == given
     for row in rows:
-        key, found = (
-            row["cluster_id"],
-            (row["e2l_entity_id"], row["e2l_name"], row["e2l_confirmed"]),
-        )
-        if row["record_id"] in (removed, "r14", "r113", "r233"):
-            assert (found[0], found[2]) == (f"record:{row['record_id']}", "False")
-        elif key == "104" and ("750" in row["text"] or row["record_id"] == moved):
+        key, entity = row["cluster_id"], row["e2l_entity_id"]
+        found = entity, row["e2l_name"], row["e2l_confirmed"]
+        if row["record_id"] == "r14":
+            assert entity == "103"
+        elif row["text"] == removed:
+            assert (entity, found[2]) == (f"record:{row['record_id']}", "False")
+        elif key == "104" and ("750" in row["text"] or row["text"] == moved):
             assert found == ("104:part-B", "The drill", "True")
-        elif key == "104":
-            assert (found[0], found[2], "KS-410" in found[1]) == ("104", "True", True)
         elif key in ("115", "125"):
-            assert found == ("115", names["115"], "True")
-        elif row["record_id"] in twins:
-            assert found == (twins[row["record_id"]], names[twins[row["record_id"]]], "True")
-        elif key in names:
+            assert found == ("125", names["115"], "True")
+        elif key in ("102", "104"):
             assert found == (key, names[key], "True")
-        elif key:
-            assert (found[0], bool(found[1]), found[2]) == (key, True, "False")
-    assert rows[-1]["e2l_entity_id"] == "record:r285"
+        elif key and key not in names:
+            assert (bool(found[1]), row["e2l_reviewed"]) == (True, "False")
     assert len(exported(command, file, "--project", project)) == len(given)
-    assert eventually(
-        lambda: re.search(
-            rf"Project {project}: .*285 records.* {last - 1} of {last + 1} suggestions",
-            command("status"),
-        )
-    )
+    accepted = rf"Project {project}: .*285 records.* {len(names) - 1} of {len(names)} suggestions"
+    assert eventually(lambda: re.search(accepted, command("status")))
 
 
 def test_pushing_again_duplicates_nothing(command, studio, file):
     def counts():
         found = studio.project(project)[0]
+        versions = studio.call("GET", f"/api/projects/{project}/model-versions/", extended="true")
         hooks, models = (
             studio.call("GET", path, project=project) for path in ("/api/webhooks/", "/api/ml/")
         )
         return (
             found["task_number"],
-            found["total_predictions_number"],
+            # Those under the model's title only order the stream.
+            sum(each["count"] for each in versions["static"] if each["model_version"] != "E2L"),
             len(hooks),
             len(models),
             found["model_version"],
@@ -137,7 +123,7 @@ def test_the_record_views_export_applies_moves_and_confirmed_findings(
     project.submit(task["r277"], name="The robot")
     rows = {int(row["task_id"]): row for row in exported(command, file, "--project", project.id)}
     assert rows[task["r14"]]["e2l_entity_id"] == "103"
-    assert rows[task["r113"]]["e2l_entity_id"].startswith("record:")
+    assert rows[task["r113"]]["e2l_entity_id"] == "111"
     assert {row["e2l_name"] for row in rows.values() if "750" in row["text"]} == {"The drill"}
     assert {row["e2l_confirmed"] for row in rows.values() if "410" in row["text"]} == {"False"}
     assert {

@@ -13,6 +13,7 @@ from ml_backend.views.offer import MAIN, OUT, Offer
 from ml_backend.views.review import Ledger
 
 Homes = dict[str, tuple[Entity, Member]]
+_MOST_EXPLAINED = 3
 
 
 def slot_name(number: int) -> str:
@@ -54,15 +55,23 @@ class Proposal:
         offer.places |= {slot: each.as_place(True) for slot, each in self.others.items()}
 
     def findings(self) -> list[str]:
-        found = []
-        for letter, group in list(self.groups.items())[1:]:
+        found, out, parts = [], [], list(self.groups.items())[1:]
+        for letter, group in parts:
             said = "A reviewer parted {} from A." if group.decided else "{} is another entity."
-            found.append(said.format(letter) + wording.contrast(group.reason, letter, MAIN))
+            named = " A reviewer confirmed its name." * group.confirmed
+            found.append(said.format(letter) + named + wording.contrast(group.reason, letter, MAIN))
+        if parts[_MOST_EXPLAINED:] and not any(group.decided for _, group in parts):
+            found = [f"B to {parts[-1][0]} are {len(parts)} other entities."]
         for row, (key, place) in enumerate(self.lines.items(), 1):
-            if place not in self.groups:
-                fits = f"belongs to {wording.cluster(self.others[place])}" if place != OUT else ""
-                why = wording.contrast(self.homes[key][1].reason, "it", MAIN)
-                found.append(f"Line {row} {fits or 'does not belong'}.{why}")
+            why = wording.contrast(self.homes[key][1].reason, "it", MAIN)
+            if place == OUT:
+                out.append((row, why))
+            elif place not in self.groups:
+                found.append(f"Line {row} belongs to {wording.cluster(self.others[place])}.{why}")
+        if len(out) > _MOST_EXPLAINED:
+            found.append(f"Lines {wording.numbers([row for row, _ in out])} do not belong.")
+        else:
+            found += [f"Line {row} does not belong.{why}" for row, why in out]
         return found
 
 

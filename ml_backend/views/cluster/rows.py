@@ -27,8 +27,9 @@ from ml_backend.views.review import Ledger
 NAME = "cluster"
 WHOLE_CLUSTERS = True
 _FEWEST_LETTERS = 4
-# Label Studio would give each button a key of its own, and a slip would move a record.
-_NO_KEY = "f19"
+# Label Studio would give each button a key of its own, and a slip would move a record. No keyboard
+# has this one's code. It is a capital, or the editor would log a slow warning for each repetition.
+_NO_KEY = "\N{GREEK CAPITAL LETTER OMEGA}"
 
 
 def config() -> str:
@@ -58,12 +59,12 @@ def tasks(entity: Entity, records: Mapping[str, Record], fields: Mapping[str, Ro
     # The editor takes time for every button, so a row gets no more than it is likely to need.
     letters = list(screens.COLOURS)[: min(shown, max(_FEWEST_LETTERS, len(entity.parts) + 2))]
     places = [*letters, *[OUT] * (entity.size > 1), *map(slot_name, screens.SLOTS)]
-    columns = f" · {display.FIELD_SEPARATOR.join(fields)}" * (len(fields) > 1)
     return [
         {
             "name": entity.name,
             "cluster_id": entity.entity_id,
-            "summary": lines.summary(entity, shown) + columns,
+            "summary": lines.summary(entity, shown),
+            "columns": display.FIELD_SEPARATOR.join(fields) * (len(fields) > 1),
             "lines": [display.line(records[key]).text for key in keys[:shown]],
             "groups": [[{"value": place, "hotkey": _NO_KEY} for place in places]] * shown,
             PUSHED: held.as_json(),
@@ -181,10 +182,10 @@ def _show(
 ) -> Json:
     main, findings = proposal.main, proposal.findings()
     proposal.record_in(prediction.offer)
-    prediction.tell("headline", _headline(proposal))
+    prediction.tell("headline", wording.task(len(proposal.lines)))
     prediction.name(main)
     prediction.tell("confirmed", wording.confirmation(main))
-    prediction.tell("terms", wording.top_terms(proposal.entity, adviser.model.options.k))
+    prediction.tell("terms", wording.top_terms(adviser, proposal.entity, main.records))
     for key, place in proposal.lines.items():
         prediction.fill(cluster.rows[key][2], place)
         # A line shows only its strongest span, or the screen would be all highlight.
@@ -193,9 +194,9 @@ def _show(
     for letter, group in islice(proposal.groups.items(), 1, None):
         prediction.fill(layout.control(f"name_{letter}"), group.name.text)
     for number, (slot, other) in enumerate(proposal.others.items(), 1):
-        prediction.tell(f"candidate{number}", *wording.candidate(adviser, slot, other))
+        prediction.tell(f"candidate{number}", *wording.candidate(adviser, slot, other, MAIN))
         prediction.fill(layout.control(f"same{number}"), "Same entity" * other.joined)
-    advice = ["If not, press another button on those lines."] * bool(findings)
+    advice = ["To say no, click A on those lines."] * bool(findings)
     prediction.tell("findings", *notices, *findings, *advice)
     if len(proposal.groups) == 1:
         corrected = adviser.resolution.fields.get(
@@ -204,18 +205,3 @@ def _show(
         prediction.offer.fields = proposal.entity.fields | corrected
         prediction.fill(layout.control("fields"), *wording.golden_record(prediction.offer.fields))
     return prediction.finish(proposal.score)
-
-
-def _headline(proposal: Proposal) -> str:
-    count, groups = len(proposal.lines), len(proposal.groups)
-    acts = [f"parts them into {groups} entities"] if groups > 1 else []
-    if strays := len(proposal.strays):
-        acts.append(f"takes out {wording.counted(strays)}")
-    if proposal.twins:
-        acts.append(f"joins {'A' if acts else 'it'} with {wording.listed(list(proposal.twins))}")
-    if count == 1:
-        asked, acts = "Check this record.", acts or ["keeps it on its own"]
-    else:
-        asked, acts = f"Check these {count} records.", acts or ["keeps them as one entity"]
-    acts.append("confirms the names" if groups > 1 else "confirms the name")
-    return f"{asked} As it stands, Submit {wording.listed(acts)}."

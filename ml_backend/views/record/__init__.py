@@ -25,7 +25,7 @@ WHOLE_CLUSTERS = False
 _TOLD = ("headline", "confirmed", "alternatives", "terms", "findings", "mates", "split")
 CONTROLS = {
     **dict.fromkeys([*_TOLD, *(f"candidate{n}" for n in screens.SLOTS)], "textarea"),
-    **dict.fromkeys(("pick", "use_terms", "flags", "whole"), "choices"),
+    **dict.fromkeys(("pick", "flags", "whole"), "choices"),
     **dict.fromkeys((f"same{n}" for n in screens.SLOTS), "choices"),
 }
 

@@ -103,16 +103,16 @@ class _Screen:
         ]
 
         prediction.highlight(self._task.pieces, self._member.spans)
-        prediction.tell("headline", self._headline(others, sent_to))
+        prediction.tell("headline", wording.task(1))
         prediction.name(main)
         prediction.tell("confirmed", wording.confirmation(main))
-        prediction.tell("terms", wording.top_terms(self._entity, adviser.model.options.k))
+        prediction.tell("terms", wording.top_terms(adviser, self._entity, mates))
         prediction.fill(layout.cluster, self._cluster)
         prediction.fill(flags, *(flag.value for flag in ticks))
         self._tell_findings(notices)
         self._tell_mates([key for key in mates if key != self._key])
         for number, (slot, other) in enumerate(others.items(), 1):
-            prediction.tell(f"candidate{number}", *wording.candidate(adviser, slot, other))
+            prediction.tell(f"candidate{number}", *wording.candidate(adviser, slot, other, "this"))
             answer = ONLY_THIS if slot == sent_to else SAME_ENTITY * other.joined
             prediction.fill(layout.control(f"same{number}"), answer)
         return prediction.finish(self._score(main.name))
@@ -186,8 +186,12 @@ class _Screen:
         slot = next((slot for slot, each in others.items() if each.entity_id == fitting), "")
         fits = f" It fits {wording.cluster(others[slot])}." if slot else ""
         why = wording.contrast(member.reason, "it", "the cluster")
-        self._findings[Flag.WRONG] = f"This record does not belong to its cluster.{why}{fits}"
-        return slot if self._layout.control("same1") else ""
+        slot *= bool(self._layout.control("same1"))
+        box = f"the box under {slot}" if slot else "the box below"
+        self._findings[Flag.WRONG] = (
+            f"This record does not belong to its cluster.{why}{fits} To say no, untick {box}."
+        )
+        return slot
 
     def _tell_findings(self, notices: Sequence[str]) -> None:
         findings = dict(self._findings)
@@ -203,24 +207,8 @@ class _Screen:
             lines = dict.fromkeys(
                 self._adviser.line(key) for key, _ in zip(known, range(10 * _MATES), strict=False)
             )
-            title = f"With it: {wording.counted(len(keys), 'other record')}"
+            title = f"It is with {wording.counted(len(keys), 'other record')}"
             self._prediction.tell("mates", title, *list(lines)[:_MATES])
-
-    def _headline(self, others: dict[str, Group], sent_to: str) -> str:
-        if Flag.WRONG in self._findings:
-            acts = [f"moves it to {sent_to}" if sent_to else "takes it out of its cluster"]
-        elif not self._cluster:
-            acts = ["keeps it on its own"]
-        else:
-            stays = "keeps" if self._task.record.entity_id else "puts"
-            acts = [
-                "splits its cluster"
-                if Flag.MIXED in self._findings
-                else f"{stays} it in cluster {self._cluster}"
-            ]
-            acts += [f"joins that with {slot}" for slot, each in others.items() if each.joined]
-            acts.append("confirms the name")
-        return f"Check this record. As it stands, Submit {wording.listed(acts)}."
 
     def _score(self, name: Name) -> float:
         doubts = {

@@ -12,8 +12,8 @@ COLOURS = dict(
     )
 )
 """The groups that lines can be put in."""
-SLOTS = {1: "a", 2: "s", 3: "d"}
-"""Each candidate's key."""
+SLOTS = {1: "j", 2: "k", 3: "l"}
+"""Each candidate's key. None is a group's letter, which a newcomer may well press."""
 
 
 @cache

@@ -1,6 +1,8 @@
 """What the two cluster screens show, and what each entry on them does."""
 
-from ml_backend.views import audit, order
+import pytest
+
+from ml_backend.views import audit, order, wording
 from tests.backend.views.test_decisions import ROWS, cluster_views
 
 PEOPLE = "id,cluster_id,first_name,surname,city\n" + "".join(
@@ -14,20 +16,36 @@ PEOPLE = "id,cluster_id,first_name,surname,city\n" + "".join(
 )
 
 
-def test_the_headline_says_what_submit_will_do(desk):
+def test_findings_are_statements_with_a_way_to_say_no(desk):
     review = desk("cluster")
-    told = {key: review.open(key)["headline"][0] for key in ("r1", "r14", "r42", "r277")}
-    assert told["r1"].endswith("Submit keeps them as one entity and confirms the name.")
-    assert "takes out 1 record" in told["r14"]
-    assert "parts them into 2 entities" in told["r42"]
-    assert "joins it with →1" in told["r277"]
+    told = {key: review.open(key)["findings"] for key in ("r1", "r14", "r42")}
+    assert review.open("r1")["headline"] == ["Check these 11 records."]
+    assert told["r1"] == []
+    assert told["r14"][0].startswith("Line 11 belongs to cluster 103 (Norvane Pulse 5")
+    assert told["r42"][0].startswith('B is another entity. B has "')
+    assert told["r14"][1:] == told["r42"][1:] == ["To say no, click A on those lines."]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "said"), [([4], "4"), ([1, 2], "1 and 2"), ([2, 3, *range(7, 22)], "2, 3 and 7–21")]
+)
+def test_many_lines_are_said_in_ranges(numbers, said):
+    assert wording.numbers(numbers) == said
+
+
+@pytest.mark.parametrize("view", ["cluster", "record"])
+def test_a_part_is_not_offered_the_top_terms_of_another(desk, view):
+    editor = desk(view).open("r42")
+    own, other = ("KD-750", "KS-410") if "KD" in editor["name"][0] else ("KS-410", "KD-750")
+    assert own in editor["terms"][0]
+    assert other not in editor["terms"][0]
 
 
 def test_a_line_goes_to_a_candidate_without_any_id(desk):
     review = desk("cluster")
     editor = review.submit(review.open("r14"))
     slot = editor.places["r14"]
-    assert "Pulse 5" in editor[f"candidate{slot[1:]}"][1]
+    assert "Pulse 5" in editor[f"candidate{slot[1:]}"][2]
     assert review.export()["r14"]["entity_id"] == "103"
     review.submit(editor.put("A", "r14"))
     assert review.export()["r14"]["entity_id"] == "102"
@@ -82,6 +100,7 @@ def test_fields_are_shown_apart_and_a_best_value_can_be_corrected(desk, tmp_path
         "Okoro",
         "Leeds",
     }
+    assert editor.task["data"]["columns"] == "first_name | surname | city"
     assert editor["fields"] == ["first_name: Ada", "surname: Okoro", "city: Leeds"]
     review.submit(editor.set(fields=[*editor["fields"], "City: Leeds West", "age: 3"]))
     golden = review.exported().result()[0].entities[0].fields

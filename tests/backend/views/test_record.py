@@ -66,7 +66,7 @@ def test_on_the_released_screen_the_later_of_typing_and_picking_counts(desk):
 
 def test_one_key_takes_the_top_terms_as_the_name(desk):
     review = desk("record")
-    terms = review.submit(review.open("r1").set(use_terms="Top terms"))["terms"]
+    terms = review.submit(review.open("r1").set(pick="Top terms"))["terms"]
     assert len(terms[0].split()) >= 3
     following = review.open("r2")
     assert (following["name"], bool(following["confirmed"])) == (terms, True)
