@@ -19,6 +19,7 @@ SCRIPTS = {
     "dask_speed": (),
     "studio_speed": ("cameras",),
     "studio_load": (),
+    "span_load": (),
     "push_speed": ("products",),
     "push_again_speed": (),
     "anea_speed": ("databases",),
