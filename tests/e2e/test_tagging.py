@@ -151,14 +151,14 @@ def test_labels_over_two_tags_and_no_rules_but_the_users_own(new_project):
 def test_a_german_project_learns_on_top_of_its_imported_spans(
     studio, backend, command, tmp_path, order, params
 ):
-    imported, right = maintenance_reports(200)
+    imported, right = maintenance_reports(100)
     (path := tmp_path / f"reports {order}.json").write_text(json.dumps([*map(as_row, imported)]))
     _, project = pushed(command, studio, path, *params)
-    rows = random.Random(order).sample(range(200), 200)
-    held = [right[row] for row in rows[150:]]
+    rows = random.Random(order).sample(range(100), 100)
+    held = [right[row] for row in rows[60:]]
 
     def f1():
-        tasks = [{"data": as_row(imported[row])} for row in rows[150:]]
+        tasks = [{"data": as_row(imported[row])} for row in rows[60:]]
         values = (
             [result["value"] for result in each["result"]]
             for each in Backend(backend, None).predict(project.created, tasks)

@@ -10,7 +10,7 @@ from e2l.ner import chain
 from e2l.ner.alignment import Words, words_of
 from e2l.ner.crf import fitting
 from e2l.ner.crf.first_format import FirstCrf
-from e2l.ner.crf.inputs import Inputs, Scaling
+from e2l.ner.crf.inputs import Scaling, WordInputs
 from e2l.ner.crf.weights import CrfWeights
 from e2l.ner.examples import Example, Imported
 from e2l.ner.starts import Start, starts_of, trust_in, with_unlearnt
@@ -39,7 +39,7 @@ class Crf:
         for batch in chain.batches(words, len(labels)):
             texts, own = [examples[each].text for each in batch], [words[each] for each in batch]
             started = [starts[each] for each in batch]
-            inputs.append(Inputs.of(texts, own, started, labels, settings, index, grow=True))
+            inputs.append(WordInputs.of(texts, own, started, labels, settings, index, grow=True))
             states.append(chain.states_of([examples[each].tags for each in batch], own, labels))
         if settings.encoders:
             from e2l.ner.encoders.loading import load
@@ -54,7 +54,7 @@ class Crf:
     def tag(self, texts: Sequence[str], imported: Imported | None = None) -> list[Example]:
         def tag_batch(batch: list[str], words: list[Words]) -> list[Example]:
             starts = starts_of(batch, self.settings.rules, imported, self.labels)
-            inputs = Inputs.of(batch, words, starts, self.labels, self.settings, self._index)
+            inputs = WordInputs.of(batch, words, starts, self.labels, self.settings, self._index)
             self.scaling.apply(inputs)
             named = (inputs.named @ self.weights.named).toarray()
             found = inputs.chain.likely_spans(

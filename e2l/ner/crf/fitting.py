@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 
 from e2l.arrays.groups import Bools, Floats, Ints
 from e2l.ner.chain import UNKNOWN
-from e2l.ner.crf.inputs import Inputs
+from e2l.ner.crf.inputs import WordInputs
 from e2l.ner.crf.weights import CrfWeights, to_states
 from e2l.ner.transitions import Transitions, grammar
 
@@ -26,7 +26,7 @@ _ITERATIONS = 80
 
 @dataclass(frozen=True)
 class _Batch:
-    inputs: Inputs
+    inputs: WordInputs
     states: Ints
     named: sparse.csr_array
     """[word, feature], with only the features that occur in the batch."""
@@ -36,14 +36,14 @@ class _Batch:
     """Each such cell's place among all named weights."""
 
     @classmethod
-    def of(cls, inputs: Inputs, states: Ints, numbers: sparse.csr_array) -> "_Batch":
+    def of(cls, inputs: WordInputs, states: Ints, numbers: sparse.csr_array) -> "_Batch":
         used = np.unique(inputs.named.indices)
         own = numbers[used].tocoo()
         return cls(inputs, states, inputs.named[:, used], (own.row, own.col), own.data)
 
 
 def fit(
-    inputs: Sequence[Inputs], states: Sequence[Ints], feature_count: int, first_trust: Floats
+    inputs: Sequence[WordInputs], states: Sequence[Ints], feature_count: int, first_trust: Floats
 ) -> CrfWeights:
     """`states[batch][word]` is the right state. `first_trust` is by state."""
     label_count = len(first_trust) // 4
@@ -115,7 +115,7 @@ def _add_slopes(
     return total - float(scores[rows, batch.states].sum(dtype=float)), expected
 
 
-def _transitions(inputs: Sequence[Inputs], states: Sequence[Ints], count: int) -> Floats:
+def _transitions(inputs: Sequence[WordInputs], states: Sequence[Ints], count: int) -> Floats:
     """How often each [state, next state] occurs."""
     seen = np.zeros((count, count))
     for each, own in zip(inputs, states, strict=True):
@@ -125,7 +125,7 @@ def _transitions(inputs: Sequence[Inputs], states: Sequence[Ints], count: int) -
 
 
 def _named_weights(
-    inputs: Sequence[Inputs], states: Sequence[Ints], feature_count: int, common: Bools
+    inputs: Sequence[WordInputs], states: Sequence[Ints], feature_count: int, common: Bools
 ) -> sparse.csr_array:
     """[feature, outcome], with the number of each weight that there is."""
     always = np.flatnonzero(common)

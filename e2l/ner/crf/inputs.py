@@ -20,7 +20,7 @@ _CONTEXT_WORDS = 12
 
 
 @dataclass(frozen=True)
-class Inputs:
+class WordInputs:
     chain: Chain
     started: Ints
     """Each word's state at the starting point."""
@@ -45,7 +45,7 @@ class Inputs:
         settings: Settings,
         index: dict[str, int],
         grow: bool = False,
-    ) -> "Inputs":
+    ) -> "WordInputs":
         described = (
             word
             for row in zip(texts, words, starts, strict=True)
@@ -66,13 +66,13 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Scaling:
-    """For the dimensions of `Inputs.upper`, then those of `Inputs.others`."""
+    """For the dimensions of `WordInputs.upper`, then those of `WordInputs.others`."""
 
     centre: Floats
     scale: Floats
 
     @classmethod
-    def of(cls, batches: Sequence[Inputs]) -> "Scaling":
+    def of(cls, batches: Sequence[WordInputs]) -> "Scaling":
         count = sum(len(each.started) for each in batches)
         sums = squares = np.zeros(())
         for each in batches:
@@ -87,7 +87,7 @@ class Scaling:
         lengths = np.array([_UPPER, _LOWER, _LIKENESS]) / np.sqrt(np.maximum(sizes, 1))
         return cls(centre.astype(np.float32), (lengths.repeat(sizes) / spread).astype(np.float32))
 
-    def apply(self, inputs: Inputs) -> None:
+    def apply(self, inputs: WordInputs) -> None:
         """In place, since the vectors are most of a training's memory."""
         width = inputs.upper.shape[1]
         for vectors, part in (inputs.upper, np.s_[:width]), (inputs.others, np.s_[width:]):

@@ -14,7 +14,7 @@ from scipy import sparse
 from e2l.arrays.groups import Floats
 from e2l.explain.classifiers import Arrays
 from e2l.ner.chain import UNKNOWN
-from e2l.ner.crf.inputs import Inputs
+from e2l.ner.crf.inputs import WordInputs
 from e2l.ner.transitions import Transitions
 
 _ROLE_SHARE = 0.7
@@ -33,7 +33,7 @@ class CrfWeights:
     """[state]: added to a word's score where that is its state at the starting point."""
     transitions: Transitions
 
-    def scores(self, inputs: Inputs, named: Floats) -> Floats:
+    def scores(self, inputs: WordInputs, named: Floats) -> Floats:
         """[word, state], given the named features' sum as [word, outcome]."""
         outcomes = named + inputs.others @ self.others
         if inputs.views:

@@ -62,7 +62,7 @@ def _encoded(name: str, texts: Sequence[str], words: Sequence[Words]) -> Floats:
         with _REMEMBERING:
             for text, own in zip(new, np.split(joined, ends[:-1]), strict=True):
                 known[text] = own.astype(np.float16)
-                if len(own):
+                if 0 < known[text].nbytes <= _REMEMBERED.maxsize:
                     _REMEMBERED[name, text] = known[text]
     return np.vstack([known[text] for text in texts])
 

@@ -11,10 +11,10 @@ import tokenizers
 
 from e2l.arrays.groups import Bools, Floats, Ints
 from e2l.errors import InputError
-from e2l.ner.encoders.network import Network, can_run
+from e2l.ner.encoders.network import BertNetwork, can_run
 
 Layers = Callable[[Ints, Bools], Iterable[Floats]]
-"""As `Network.layers`."""
+"""As `BertNetwork.layers`."""
 
 
 @lru_cache(4)
@@ -28,7 +28,7 @@ def load(name: str) -> tuple[Any, Layers]:
             and (tokenizer := _file(name, "tokenizer.json"))
             and (weights := _file(name, "model.safetensors"))
         ):
-            network = Network.read(config, weights)
+            network = BertNetwork.read(config, weights)
             return tokenizers.Tokenizer.from_file(str(tokenizer)), network.layers
     except Exception as error:  # the hub's client and tokenizers raise many kinds
         raise _unusable(name, str(error).strip().partition("\n")[0]) from error

@@ -44,12 +44,12 @@ def can_run(config: Mapping[str, Any]) -> bool:
 
 
 @dataclass(frozen=True)
-class Network:
+class BertNetwork:
     config: Mapping[str, Any]
     weights: Mapping[str, Floats]
 
     @classmethod
-    def read(cls, config: Mapping[str, Any], path: Path) -> "Network":
+    def read(cls, config: Mapping[str, Any], path: Path) -> "BertNetwork":
         """The vocabulary's vectors are mapped, not read: most of them are never looked up."""
         weights = {}
         with path.open("rb") as file:

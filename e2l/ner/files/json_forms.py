@@ -11,7 +11,7 @@ from e2l.files import json_rows
 from e2l.files.table import Table
 from e2l.ner.examples import Example, Tag, as_row
 from e2l.ner.files import categories, conll
-from e2l.ner.files.marks import Mark, marks_of
+from e2l.ner.files.marks import GivenSpan, marks_of
 from e2l.ner.files.span_table import RowMarks, SpanTable
 
 Row = dict[str, Any]
@@ -71,7 +71,7 @@ def _task_marks(task: Row) -> RowMarks:
     last = json_rows.deciding_annotation(task.get("annotations") or ())
     if last is None:
         return None
-    marks: dict[str, list[Mark]] = defaultdict(list)
+    marks: dict[str, list[GivenSpan]] = defaultdict(list)
     for result in last["result"]:
         if result.get("type") == "labels":
             marks[result.get("to_name", "")] += marks_of([result["value"]])

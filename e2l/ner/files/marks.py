@@ -15,7 +15,7 @@ _FARTHEST_DRIFT = 200
 
 
 @dataclass(frozen=True)
-class Mark:
+class GivenSpan:
     start: int
     end: int
     label: str
@@ -32,7 +32,7 @@ class Mark:
         return min(found, key=lambda span: abs(span[0] - self.start), default=None)
 
 
-def marks_of(spans: Any) -> list[Mark]:
+def marks_of(spans: Any) -> list[GivenSpan]:
     """From `[start, end, label]`, or from the objects of Label Studio, spaCy, Prodigy or doccano.
 
     Raises a KeyError, TypeError or ValueError for anything else.
@@ -51,11 +51,13 @@ def marks_of(spans: Any) -> list[Mark]:
         else:
             raise TypeError(span)
         labels = [labels] if isinstance(labels, str) else labels
-        marks += [Mark(int(start), int(end), as_text(label), phrase) for label in labels]
+        marks += [GivenSpan(int(start), int(end), as_text(label), phrase) for label in labels]
     return marks
 
 
-def tags_in(text: str, marks: Sequence[Mark], report: Callable[[str], None]) -> list[Tag] | None:
+def tags_in(
+    text: str, marks: Sequence[GivenSpan], report: Callable[[str], None]
+) -> list[Tag] | None:
     """None if a span is not in the text, which would then teach that it holds no such span."""
     tags = []
     for mark in marks:

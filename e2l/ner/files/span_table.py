@@ -12,7 +12,7 @@ from e2l.errors import InputError
 from e2l.files import headers
 from e2l.files.table import Table
 from e2l.ner.examples import Example, as_row
-from e2l.ner.files.marks import Mark, marks_of, tags_in
+from e2l.ner.files.marks import GivenSpan, marks_of, tags_in
 from e2l.records import as_text
 
 OWN_COLUMN = "e2l_spans"
@@ -22,7 +22,7 @@ _BOOKKEEPING = (
     *("agreement", "scores"),
 )
 _ADDRESS = re.compile(r"(/data/(upload|local-files)/|(https?|s3|gs|azure-blob)://)\S*")
-RowMarks = Mapping[str, Sequence[Mark]] | None
+RowMarks = Mapping[str, Sequence[GivenSpan]] | None
 """By the column or tag that holds them. None for a row that nobody has annotated."""
 
 
@@ -193,7 +193,7 @@ def _as_list(cell: Any) -> list[Any] | None:
     return cell if isinstance(cell, list) else None
 
 
-def _marks_in(cell: Any, column: str, number: int, path: Path) -> list[Mark] | None:
+def _marks_in(cell: Any, column: str, number: int, path: Path) -> list[GivenSpan] | None:
     if not as_text(cell).strip():
         return None
     try:

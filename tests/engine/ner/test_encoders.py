@@ -8,7 +8,7 @@ import pytest
 from benchmarks.synthetic_titles import titles
 from e2l import InputError, ner
 from e2l.ner import Settings
-from e2l.ner.encoders.network import Network
+from e2l.ner.encoders.network import BertNetwork
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 SIZES = {"vocab_size": 50, "num_hidden_layers": 2, "num_attention_heads": 2, "hidden_size": 16}
@@ -26,7 +26,7 @@ def test_numpy_agrees_with_transformers(family, tmp_path):
     with torch.no_grad():
         wanted = model(torch.tensor(ids), torch.tensor(real).long(), output_hidden_states=True)
     config = json.loads((tmp_path / "config.json").read_text())
-    layers = Network.read(config, tmp_path / "model.safetensors").layers(ids, real)
+    layers = BertNetwork.read(config, tmp_path / "model.safetensors").layers(ids, real)
     for ours, theirs in zip(layers, wanted.hidden_states[1:], strict=True):
         assert np.abs(ours - theirs.numpy())[real].max() < 0.01
 
