@@ -34,7 +34,7 @@ SHAPES = {
     "rough": ([32], 2000),
     "words": ([32], 3000),
     "judge": ([48, 24], 7000),
-    "strays": ([24, 12], 3000),
+    "strays": ([24], 3000),
     "merges": ([24], 2000),
 }
 PAIRS_PER_CASE = 5000
@@ -132,7 +132,7 @@ class Lesson:
         at_home = self.make_up(np.arange(len(forms)))[np.arange(len(forms)), main] / forms.copies
         features = verdicts.stray_features(forms, found, pieces)
         size = pieces.entity_size
-        weight = (size[forms.cluster] > 1) / np.sqrt(size[forms.cluster].clip(10))
+        weight = (size[forms.cluster] > 1) / np.sqrt(size[forms.cluster].clip(10, 40))
         strays = Examples(list(features), comparison.packed(features), 1 - at_home, weight)
         stray = expit(Judge(networks.strays).log_odds(strays.features))
 

@@ -89,7 +89,11 @@ def cases(folder: Path) -> Iterator[Case]:
     for name in "cameras", "monitors", "citations":
         case = _labelled(folder, name)
         case = case.only(np.flatnonzero(np.bincount(case.truth)[case.truth] >= 5))
-        for faults in 2 * [(0.03, 0, 0), (0, 0.17, 0), (0, 0, 0.17)]:
+        for faults in (4 if name == "citations" else 2) * [
+            (0.03, 0, 0),
+            (0, 0.17, 0),
+            (0, 0, 0.17),
+        ]:
             yield planted(case, rng, *faults)
         yield from (jumbled(case, rng, share) for share in (0.1, 0.3))
     yield from (_lots(rng, count) for count in (100, 300, 600, 1000, 3000))

@@ -12,7 +12,7 @@ from e2l.checks.comparison import Bytes
 from e2l.checks.network import Network
 from e2l.checks.profiles import FULL
 
-BATCH, RATE, DECAY = 512, 0.008, 2e-4
+BATCH, RATE, DECAY = 512, 0.008, 1.2e-4
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from e2l.arrays import threads
 from e2l.arrays.groups import Bools, Features, Floats, Ints
 from e2l.checks.forms import Forms, Sort
 from e2l.checks.profiles import FULL, Profiles
@@ -17,6 +18,7 @@ Bytes = NDArray[np.uint8]
 BATCH = 4096
 # Near spellings are looked for among each side's most telling terms only.
 _NEAR_WIDTH = 12
+_NAMES: dict[int, list[str]] = {}
 _ONE = np.float32(1)
 
 
@@ -25,8 +27,11 @@ def compare(forms: Forms, profiles: Profiles, first: Ints, second: Ints) -> Byte
     swap = is_larger(profiles, first, second)
     small, large = np.where(swap, second, first), np.where(swap, first, second)
     found = np.empty((len(first), len(names(forms))), dtype=np.uint8)
-    for batch in batches(profiles, small, large, BATCH):
+
+    def fill(batch: Ints) -> None:
         found[batch] = packed(features(forms, profiles[small[batch]], profiles[large[batch]]))
+
+    threads.each(fill, batches(profiles, small, large, BATCH))
     return found
 
 
@@ -43,12 +48,20 @@ def batches(profiles: Profiles, small: Ints, large: Ints, size: int) -> list[Int
 
 
 def names(forms: Forms) -> list[str]:
-    nothing = Profiles.empty()
-    return list(features(forms, nothing, nothing))
+    """Those of single fields come last."""
+    if (fields := len(forms.steadiness)) not in _NAMES:
+        _NAMES[fields] = list(features(forms, Profiles.empty(), Profiles.empty()))
+    return _NAMES[fields]
 
 
 def packed(found: Features) -> Bytes:
-    return (np.array(list(found.values()), np.float32).clip(0, 1) * FULL + 0.5).astype(np.uint8).T
+    rows = np.empty((len(next(iter(found.values()))), len(found)), dtype=np.uint8)
+    for start in range(0, len(rows), BATCH):
+        block = np.array([each[start : start + BATCH] for each in found.values()], np.float32)
+        block *= FULL
+        block += 0.5
+        rows[start : start + BATCH] = block.clip(0, FULL, out=block).astype(np.uint8).T
+    return rows
 
 
 @dataclass

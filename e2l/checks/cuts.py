@@ -76,11 +76,16 @@ class Cuts:
         return cls(side, features | {"cut_odds": 0.5 - least / 16, "cut_chance": expit(-least)})
 
 
-def _sides(forms: Forms, owner: Ints, count: int) -> list[Bools]:
+def _sides(forms: Forms, owner: Ints, count: int) -> Bools:
     """Ways to divide each owner's forms. Each starts from those that have one term, which is
     mostly the owner's own, and then lets every form choose the side that it is more like."""
-    kept = np.flatnonzero(owner[forms.entry_form] >= 0)
-    form, term = forms.entry_form[kept], forms.entry_term[kept]
+    found = np.zeros((_SEEDS, len(forms)), dtype=bool)
+    for form, term in forms.entries_by(owner):
+        found |= _sides_of_batch(forms, owner, count, form, term)
+    return found
+
+
+def _sides_of_batch(forms: Forms, owner: Ints, count: int, form: Ints, term: Ints) -> list[Bools]:
     cells = Distinct.of(owner[form], term)
     cell, of_cell, term = cells.number, owner[form[cells.example]], term[cells.example]
     size = np.bincount(owner[owner >= 0], minlength=count)

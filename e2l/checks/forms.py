@@ -5,6 +5,7 @@ no more than the record does, so the checks compare forms. A term here belongs t
 `60609` as a postcode and as a house number are two terms.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -21,6 +22,7 @@ MOST_FIELDS = 16
 _SHORTEST_CODE = 4
 _USUAL_RECURRENCE = 0.15
 _SERIAL = 0.5
+_BATCH_FORMS = 50_000
 _LONGEST_QUANTITY = 7
 
 
@@ -80,23 +82,27 @@ class Forms:
     def __len__(self) -> int:
         return len(self.cluster)
 
+    def entries_by(self, owner: Ints) -> Iterator[tuple[Ints, Ints]]:
+        """The entries' forms and terms, in batches of whole owners. -1 leaves a form out."""
+        return _batches(self.entry_form, self.entry_term, owner)
+
     @classmethod
     def of(cls, entries: Entries, words: Terms, cluster: Ints, apart: Ints) -> "Forms":
         """`cluster` and `apart` have a number for each record. Copies that differ in `apart` stay
         different forms, because a person told them apart."""
-        terms = Distinct.of(ranks(words.hash)[entries.word], entries.field)
-        word = entries.word[terms.example]
-        field = np.append(entries.field[terms.example], 0).astype(np.int8)
+        entry_term, word, field = _terms(entries, words)
         spellings = Spellings.of(np.append(words.text[word], ""), np.append(words.kind[word], -1))
         noise = _mixed(words.hash[word] * MOST_FIELDS + field[:-1])
-        bags = _Bags(np.arange(len(cluster)), cluster, apart, entries.record, terms.number)
+        bags = _Bags(np.arange(len(cluster)), cluster, apart, entries.record, entry_term)
+        del entry_term
         bags = bags.distinct(noise)
         meaning = _meaning(bags, spellings.pattern, field)
         # Records of a cluster that differ only in a serial number are copies too.
         if (is_serial := meaning[:-1] < _SERIAL).any():
             bags = bags.distinct(noise * ~is_serial)
-        once = Distinct.of(bags.entry_bag, bags.entry_term).example
-        form, term = compact(bags.entry_bag[once]), compact(bags.entry_term[once])
+        form, term = map(
+            compact, groups.unpair(np.sort(groups.pair(bags.entry_bag, bags.entry_term)))
+        )
         count = np.bincount(term, minlength=len(field))
         key, steadiness = _recurrence(form, term, field, bags.cluster)
         traits = Traits(
@@ -137,9 +143,31 @@ class _Bags:
             same.number[self.of_record],
             self.cluster[same.example],
             self.apart[same.example],
-            same.number[self.entry_bag[kept]],
+            compact(same.number)[self.entry_bag[kept]],
             self.entry_term[kept],
         )
+
+
+def _terms(entries: Entries, words: Terms) -> tuple[Ints, Ints, Ints]:
+    """Each entry's term, numbered whatever the order of the words; each term's word and field."""
+    fields, order = int(entries.field.max(initial=0)) + 1, np.argsort(words.hash, kind="stable")
+    key = compact(np.argsort(order) * fields)[entries.word] + entries.field
+    is_used = np.zeros(len(order) * fields, dtype=bool)
+    is_used[key] = True
+    word, field = np.divmod(np.flatnonzero(is_used), fields)
+    return compact(np.cumsum(is_used) - 1)[key], order[word], np.append(field, 0).astype(np.int8)
+
+
+def _batches(form: Ints, term: Ints, owner: Ints) -> Iterator[tuple[Ints, Ints]]:
+    load = np.cumsum(np.bincount(owner[owner >= 0])) // _BATCH_FORMS
+    batch, edges = (
+        groups.take(load, owner, -1),
+        np.append(0, np.cumsum(np.bincount(form, minlength=len(owner)))),
+    )
+    for number in groups.distinct(load).tolist():
+        own = np.flatnonzero(batch == number)
+        at = groups.expand(edges[own], edges[own + 1])[1]
+        yield form[at], term[at]
 
 
 def ranks(values: Ints) -> Ints:
@@ -179,17 +207,17 @@ def _recurrence(form: Ints, term: Ints, field: Ints, cluster: Ints) -> tuple[Flo
     """Each term's `key`, and each field's steadiness."""
     terms, fields = len(field), int(field.max(initial=0)) + 1
     clusters = int(cluster.max(initial=0)) + 1
-    filled = Distinct.of(form, field[term]).example
-    with_field = np.bincount(
-        cluster[form[filled]] * fields + field[term[filled]], minlength=clusters * fields
-    )
-    cells = Distinct.of(cluster[form], term)
-    cell_term = term[cells.example]
-    size = with_field[cluster[form[cells.example]] * fields + field[cell_term]]
-    tries = cells.count * (size > 1)
-    recurs = groups.total(cell_term, tries * (cells.count - 1) / np.maximum(size - 1, 1), terms)
-    tried = groups.total(cell_term, tries, terms)
-    rarity = _rarity(groups.total(cell_term, np.sqrt(cells.count / size), terms), clusters)
+    recurs, tried, spread = np.zeros((3, terms))
+    for own_form, own_term in _batches(form, term, cluster):
+        filled = Distinct.of(own_form, field[own_term]).example
+        alike = Distinct.of(cluster[own_form], field[own_term]).number
+        cells = Distinct.of(cluster[own_form], own_term)
+        cell_term, size = own_term[cells.example], np.bincount(alike[filled])[alike[cells.example]]
+        tries = cells.count * (size > 1)
+        recurs += groups.total(cell_term, tries * (cells.count - 1) / (size - 1).clip(1), terms)
+        tried += groups.total(cell_term, tries, terms)
+        spread += groups.total(cell_term, np.sqrt(cells.count / size), terms)
+    rarity = _rarity(spread, clusters)
     steadiness = (groups.total(field, recurs * rarity, fields) + 1.5) / (
         groups.total(field, tried * rarity, fields) + 2
     )

@@ -18,8 +18,9 @@ from e2l.checks.forms import Forms
 from e2l.checks.learning import Examples, Judge
 from e2l.checks.links import Links
 from e2l.checks.membership import Membership, Trials
+from e2l.checks.neighbours import Search
 from e2l.checks.network import Network, Networks
-from e2l.checks.profiles import Profiles, nearest
+from e2l.checks.profiles import Profiles
 from e2l.checks.setting import Shares, Trust
 from e2l.checks.settled import Settled
 
@@ -250,7 +251,9 @@ def _chosen(pairs: Ints, margin: Floats, settled: Settled) -> Ints:
 
 
 def _neighbours(forms: Forms, profiles: Profiles) -> Ints:
-    return links.keys(*nearest(forms.traits, profiles, profiles, _NEIGHBOURS + 1))
+    return links.keys(
+        *groups.unpair(Search.of(forms.traits).nearest(profiles, profiles, _NEIGHBOURS + 1))
+    )
 
 
 def _copies(forms: Forms, profiles: Profiles) -> Ints:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import expit
 
-from e2l.arrays import groups
+from e2l.arrays import groups, threads
 from e2l.arrays.groups import Bools, Distinct, Floats, Ints
 from e2l.checks import links
 from e2l.checks.comparison import Bytes
@@ -45,13 +45,15 @@ class Judge:
 
     def log_odds(self, *features: Bytes) -> Floats:
         found = np.empty(len(features[0]), np.float32)
-        for start in range(0, len(found), _BATCH):
-            batch = slice(start, start + _BATCH)
+
+        def fill(batch: slice) -> None:
             scaled, units, odds = self._read(*(each[batch] for each in features))
             if self.correction is not None:
                 own, hidden, (scale, shift) = np.split(self.correction, [scaled.shape[1], -2])
                 odds = odds * (1 + scale) + scaled @ own + units @ hidden + shift
             found[batch] = odds
+
+        threads.each(fill, threads.slices(len(found), _BATCH))
         return found
 
     def learn_settled(self, settled: Settled, pairs: Ints, fresh: Bools, *features: Bytes) -> None:

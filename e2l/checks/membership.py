@@ -9,12 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from e2l.arrays import groups
+from e2l.arrays import groups, threads
 from e2l.arrays.groups import Bools, Features, Floats, Ints
 from e2l.checks import comparison
 from e2l.checks.comparison import Bytes
 from e2l.checks.forms import Forms
-from e2l.checks.profiles import Profiles, nearest
+from e2l.checks.neighbours import Search
+from e2l.checks.profiles import Profiles
 
 # In a smaller cluster, the rest is a single form, which the first round compares anyway.
 _SMALLEST = 3
@@ -40,20 +41,24 @@ class Trials:
     def of(cls, forms: Forms, singles: Profiles) -> "Trials":
         clusters = Profiles.of(forms, forms.cluster, int(forms.cluster.max(initial=-1)) + 1)
         judged = np.flatnonzero(clusters.size[forms.cluster] >= _SMALLEST)
-        row, rival = nearest(forms.traits, singles[judged], clusters, _RIVALS + 1, 0.5)
+        row, rival = groups.unpair(
+            Search.of(forms.traits).nearest(singles[judged], clusters, _RIVALS + 1, 0.5)
+        )
         is_other = rival != forms.cluster[judged[row]]
         form = np.append(judged, judged[row[is_other]])
         cluster = np.append(forms.cluster[judged], rival[is_other])
         both = groups.concatenate([singles, clusters])
         features = np.empty((len(form), len(comparison.names(forms))), dtype=np.uint8)
         is_alien = np.zeros(len(judged), dtype=bool)
-        for batch in comparison.batches(
-            both, judged, cluster[: len(judged)] + len(singles), comparison.BATCH
-        ):
+
+        def fill(batch: Ints) -> None:
             own = singles[judged[batch]]
             rest = clusters[cluster[batch]].without(own, forms.traits)
             found = comparison.features(forms, own, rest)
             features[batch], is_alien[batch] = comparison.packed(found), _is_alien(found, rest)
+
+        homes = forms.cluster[judged] + len(singles)
+        threads.each(fill, comparison.batches(both, judged, homes, comparison.BATCH))
         others = slice(len(judged), None)
         features[others] = comparison.compare(
             forms, both, form[others], cluster[others] + len(singles)

@@ -7,18 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from sparse_dot_topn import sp_matmul_topn
 
 from e2l.arrays import groups
-from e2l.arrays.groups import Bools, Distinct, Floats, Ints, compact
-from e2l.checks.forms import Forms, Sort, Traits, ranks
+from e2l.arrays.groups import Bools, Distinct, Floats, Ints
+from e2l.checks.forms import Forms, Traits
 
 WIDTH = 24
 FULL = 255
-# A term leads only to the groups that it says most about, which keeps the search linear.
-_GROUPS_PER_TERM = 60
-_SEARCHED_TERMS = 10
 
 
 @dataclass(frozen=True)
@@ -81,71 +76,27 @@ class Profiles:
     @classmethod
     def of(cls, forms: Forms, group: Ints, count: int) -> "Profiles":
         """`group` has a number for each form, or -1 to leave it out."""
-        traits, fields = forms.traits, len(forms.steadiness)
-        owner = group[forms.entry_form]
-        kept = np.flatnonzero(owner >= 0)
-        form, owner, term = forms.entry_form[kept], owner[kept], forms.entry_term[kept]
-        size = np.bincount(group[group >= 0], minlength=count)
-        with_field = size[:, None]
-        if fields > 1:
-            filled = np.zeros((len(forms), fields), dtype=bool)
-            filled[form, traits.field[term]] = True
-            form, field = np.nonzero(filled)
-            with_field = np.bincount(group[form] * fields + field, minlength=count * fields)
-            with_field = with_field.reshape(count, fields)
-        cells = Distinct.of(owner, term)
-        owner, term = owner[cells.example], term[cells.example]
-        support = cells.count / with_field[owner, traits.field[term]]
-        best = groups.top(owner, np.sqrt(support) * _worth(traits)[term], WIDTH)
-        owner = owner[best]
-        place = owner * WIDTH + groups.rank(owner)
-        found = cls.empty(count)
-        found.width[:], found.size[:] = np.bincount(owner, minlength=count), size
-        found.fields[:] = (with_field > 0) @ (1 << np.arange(fields))
-        found.term.ravel()[place] = term[best]
-        found.support.ravel()[place] = np.ceil(support[best] * FULL)
-        found.count.ravel()[place] = np.minimum(cells.count[best], 2**16 - 1)
+        traits, fields, found = forms.traits, len(forms.steadiness), cls.empty(count)
+        found.size[:], worth = np.bincount(group[group >= 0], minlength=count), worth_of(traits)
+        for form, term in forms.entries_by(group):
+            cells = Distinct.of(group[form], term)
+            owner, own_term = group[form[cells.example]], term[cells.example]
+            np.bitwise_or.at(found.fields, owner, np.int32(1) << traits.field[own_term])
+            with_field = found.size[owner]
+            if fields > 1:
+                alike = Distinct.of(group[form], traits.field[term]).number
+                filled = Distinct.of(form, traits.field[term]).example
+                with_field = np.bincount(alike[filled])[alike[cells.example]]
+            support = cells.count / with_field
+            best = groups.top(owner, np.sqrt(support) * worth[own_term], WIDTH)
+            place = owner[best] * WIDTH + groups.rank(owner[best])
+            found.term.ravel()[place] = own_term[best]
+            found.support.ravel()[place] = np.ceil(support[best] * FULL)
+            found.count.ravel()[place] = np.minimum(cells.count[best], 2**16 - 1)
+        found.width[:] = (found.term >= 0).sum(axis=1)
         return found
 
 
-def nearest(
-    traits: Traits, askers: Profiles, among: Profiles, count: int, least: float = 0.0
-) -> tuple[Ints, Ints]:
-    """Each asker with the `count` groups that share most of its rare terms, or their stems, if
-    they share at least the `least` part of what the best one does."""
-    row, column, weight = entries = _vectors(traits, askers)
-    other, term, theirs = entries if among is askers else _vectors(traits, among)
-    led, columns = groups.top(term, theirs, _GROUPS_PER_TERM), 2 * len(traits.word)
-    found = sp_matmul_topn(
-        _matrix(weight, row, column, (len(askers), columns)),
-        _matrix(theirs[led], term[led], other[led], (columns, len(among))),
-        top_n=count,
-    ).tocoo()
-    close = found.data >= least * groups.maximum(found.row, found.data, len(askers))[found.row]
-    return found.row[close].astype(np.int64), found.col[close].astype(np.int64)
-
-
-def _vectors(traits: Traits, profiles: Profiles) -> tuple[Ints, Ints, Floats]:
-    """Rows, columns and values. A column is a term, or past those a stem."""
-    row, place = np.nonzero(profiles.term[:, :_SEARCHED_TERMS] >= 0)
-    term = profiles.term[row, place]
-    worth = _worth(traits) ** 2 * np.where(traits.sort == Sort.CODE, np.float32(1.5), np.float32(1))
-    weight = profiles.support[row, place] * worth[term]
-    weight /= np.sqrt(groups.total(row, weight**2, len(profiles)) + 1e-9)[row]
-    stem = ranks(traits.spellings.stem)
-    share = traits.forms / groups.total(stem, traits.forms, len(stem))[stem].clip(1)
-    at = np.flatnonzero(((traits.spellings.length > 4) & (share < 1))[term])
-    return (
-        np.append(row, row[at]),
-        np.append(term, stem[term[at]] + len(stem)),
-        np.append(weight, weight[at] * 0.7 * np.sqrt(share[term[at]])).astype(np.float32),
-    )
-
-
-def _worth(traits: Traits) -> Floats:
+def worth_of(traits: Traits) -> Floats:
     """A term that no other form has can only part, and is often a slip or a serial number."""
     return traits.rarity * np.where(traits.forms > 1, np.float32(1), np.float32(0.7))
-
-
-def _matrix(values: Floats, row: Ints, column: Ints, shape: tuple[int, ...]) -> sparse.csr_matrix:
-    return sparse.csr_matrix((values, (compact(row), compact(column))), shape)

@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 from scipy.linalg import block_diag
 
+from e2l.arrays import threads
 from e2l.arrays.groups import Bools, Floats, Ints
 from e2l.checks import comparison
 from e2l.checks.forms import Forms
@@ -32,10 +33,13 @@ def weightiest(forms: Forms, profiles: Profiles, first: Ints, second: Ints, judg
     term, weight = np.full(shape, -1, dtype=np.int32), np.zeros(shape, np.float32)
     swap = comparison.is_larger(profiles, first, second)
     small, large = np.where(swap, second, first), np.where(swap, first, second)
-    for batch in comparison.batches(profiles, small, large, comparison.BATCH // len(_plan()[0])):
-        term[batch], weight[batch] = _lime(
-            forms, profiles[small[batch]], profiles[large[batch]], judge
-        )
+
+    def fill(batch: Ints) -> None:
+        sides = profiles[small[batch]], profiles[large[batch]]
+        term[batch], weight[batch] = _lime(forms, *sides, judge)
+
+    size = comparison.BATCH // len(_plan()[0])
+    threads.each(fill, comparison.batches(profiles, small, large, size))
     for each in term, weight:
         each[swap] = each[swap][:, [0, 2, 1]]
     strength = weight * np.array([1, -1, -1])[:, None] * (term >= 0)

@@ -139,12 +139,13 @@ class Setting:
         size, part = np.bincount(self.group), self.shares.part
         first, second = groups.unpair(pairs)
         swap = (size - part / 2)[first] > (size - part / 2)[second]
-        ends = np.array([np.where(swap, second, first), np.where(swap, first, second)])
+        ends = np.array([np.where(swap, second, first), np.where(swap, first, second)], np.int32)
         together, chance = self.shares.together(first, second), expit(log_odds)
+        del first, second
         rivals = _best_other(ends.ravel(), np.tile(log_odds, 2), len(size)).reshape(2, -1)
         own = self._of_groups(ends, chance, together)
         crowd = groups.total(ends.ravel(), np.tile(chance, 2), len(size)).astype(np.float32)
-        rows = []
+        rows = np.empty((0, 0), dtype=np.uint8)
         for start in range(0, max(len(pairs), 1), _BATCH):
             at = slice(start, start + _BATCH)
             small, large = ends[:, at]
@@ -161,8 +162,10 @@ class Setting:
                     f"{name}_drawn": self._drawn(end, other) / size[end],
                     f"{name}_misfit_inside": own["misfit"][end] * together[at],
                 } | {f"{name}_{key}": values[end] for key, values in own.items()}
-            rows.append(packed(found))
-        return list(found), np.concatenate(rows)
+            if not start:
+                rows = np.empty((len(pairs), len(found)), dtype=np.uint8)
+            rows[at] = packed(found)
+        return list(found), rows
 
     def _of_groups(self, ends: Ints, chance: Floats, together: Floats) -> Features:
         shares, fit, count = self.shares, self.fit, len(self.shares.main)

@@ -42,6 +42,9 @@ from e2l.run.workers import (
 )
 from e2l.text.project_terms import ProjectTerms, Words
 
+# In a larger project, checking and explaining at the same time would take too much memory.
+_MOST_SHARDS_AT_ONCE = 64
+
 
 @dataclass(frozen=True)
 class Request(Generic[Value]):
@@ -111,14 +114,16 @@ def start(
 
     shard = on.each(arranged)
     terms, corpora = _tokenise(workers, arranged, options.language)
+    # The checks are one long step, so they start first, and the shards are explained meanwhile.
+    to_check = on.gathered(shard.each(corpora).map(Excerpt.of)).shared(terms).shared(plan)
+    checked = to_check.given(request.advice).given(request.memory).once(check)
+    del to_check
+    if len(arranged) > _MOST_SHARDS_AT_ONCE:
+        reach(checked, "Explaining and checking", 0.25)
     counts = shard.each(corpora).map(steps.count)
     index = on.gathered(counts).shared(terms).once(lambda c, t: Index.joined(c, len(t.terms)))
     del counts  # each step's inputs are freed as soon as it is done
     reach(index, "Explaining and checking", 0.25)
-    # The checks are one long step, so they start first, and the shards are explained meanwhile.
-    excerpts_to_check = on.gathered(shard.each(corpora).map(Excerpt.of)).shared(terms).shared(plan)
-    checked = excerpts_to_check.given(request.advice).given(request.memory).once(check)
-    del excerpts_to_check
 
     def explain(
         corpora: list[Promise[Corpus]], tally: Callable[[Corpus], Tallies]

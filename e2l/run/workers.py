@@ -1,7 +1,6 @@
 """Where the steps of a run are carried out. `distributed.py` has the same for a Dask cluster."""
 
 import gc
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent import futures
 from contextlib import contextmanager
@@ -10,6 +9,8 @@ from threading import RLock
 from typing import Generic, Protocol, TypeVar, TypeVarTuple
 
 from threadpoolctl import threadpool_limits
+
+from e2l.arrays import threads
 
 Value = TypeVar("Value", covariant=True)
 Next = TypeVar("Next")
@@ -126,7 +127,7 @@ class Threads(Inline):
 
 @contextmanager
 def all_cores(shard_count: int) -> Iterator[Workers]:
-    pool = futures.ThreadPoolExecutor(min(shard_count, _cores()))
+    pool = futures.ThreadPoolExecutor(min(shard_count, threads.cores()))
     # BLAS's own threads only get in the way of ours, and its sums depend on their number.
     with _ONE_RUN, threadpool_limits(1, "blas"):
         try:
@@ -145,11 +146,6 @@ def paused_collector() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
-
-
-def _cores() -> int:
-    """Those that this process may use, where the system tells."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _call(step: Callable[..., Value], inputs: Sequence[Promise[object]]) -> Value:
