@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib.resources import files
 from io import StringIO
 from typing import Any
@@ -37,7 +37,7 @@ class ConfigTag:
     def to_name(self) -> str:
         return self.attributes.get("toname", "").split(",")[0]
 
-    @property
+    @cached_property
     def variables(self) -> list[str]:
         return _VARIABLE.findall(self.attributes.get("value", ""))
 
@@ -51,6 +51,9 @@ class ConfigTag:
 
     def options(self, data: Mapping[str, Any]) -> list[str]:
         """Its labels or choices, with those that the task supplies."""
+        own = [path[-1] for path in self.paths]
+        if not self.variables:
+            return own
         supplied = [
             item
             for name in self.variables
@@ -62,7 +65,7 @@ class ConfigTag:
             for item in supplied
             if isinstance(item, dict)
         ]
-        return [path[-1] for path in self.paths] + dynamic
+        return own + dynamic
 
 
 def cell(data: Mapping[str, Any], column: str) -> str:
