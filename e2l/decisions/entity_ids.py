@@ -1,14 +1,15 @@
-"""Ids that stay with an entity for as long as it keeps most of its records."""
+"""Ids that stay with an entity for as long as it keeps most of its records.
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+Nothing is stored between exports. Each record votes for the id that it had when people last saw
+it, or else for its cluster's, and each id goes to the entity with the most votes for it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from e2l.decisions.grouping import Grouping
 from e2l.decisions.partition import Partition
-from e2l.decisions.statements import Kind, stands_for
-
-Claim = tuple[int, int, str, str]
-"""The kind of claim and minus the records behind it, which rank it; the id; the entity's head."""
+from e2l.decisions.statements import Kind, Statement, stands_for
 
 
 def lone_id(record_id: object) -> str:
@@ -29,12 +30,11 @@ def assign(
     """Each entity's id, by its head. `taken` are the ids of the clusters that nobody touched."""
     ids: dict[str, str] = {}
     used = set(taken)
-    claims = sorted(_claims(grouping, partition), key=lambda c: (*c[:2], len(c[2]), *c[2:]))
-    for *_, wanted, head in claims:
+    for head, wanted in _Votes(grouping, partition).ranked():
         if head not in ids and wanted not in used:
             ids[head] = wanted
             used.add(wanted)
-    for record in sorted(records, key=lambda key: (len(key), key)):
+    for record in sorted(records, key=_shortest):
         if (head := partition.head(record)) not in ids:
             wanted = own_id(record)
             while wanted in used:
@@ -44,17 +44,97 @@ def assign(
     return ids
 
 
-def _claims(grouping: Grouping, partition: Partition) -> Iterator[Claim]:
-    """The id that it had when people saw it, else its cluster's, else one that a person typed."""
-    for each in grouping.statements:
-        if each.kind in (Kind.SAME, Kind.JOINED) and each.value:
-            everyone = (*each.records, *each.others)
-            ((head, count),) = Counter(map(partition.head, everyone)).most_common(1)
-            if 2 * count > len(everyone):
-                yield 0, -count, each.value, head
-        for key in (*each.records, *each.others):
-            if (typed := stands_for(key)) and typed not in grouping.clusters:
-                yield 2, 0, typed, partition.head(key)
-    for cluster_id, records in grouping.clusters.items():
-        head = partition.pieces(records)[0]
-        yield 1, -sum(partition.head(each) == head for each in records), cluster_id, head
+class _Votes:
+    def __init__(self, grouping: Grouping, partition: Partition) -> None:
+        self._grouping, self._head, self._partition = grouping, partition.head, partition
+        in_turn = sorted(grouping.statements, key=lambda each: (each.when, each.key))
+        self._stated = self._stated_ids(in_turn)
+        self._owners = {(self._head(key), own) for key, own in self._stated.items()}
+        self._own = self._cluster_ids() | self._stated
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        for key, own in self._own.items():
+            self._counts[self._head(key)][own] += not stands_for(key)
+        self._given_up: dict[tuple[str, str], str] = {}
+        for each in sorted(in_turn, key=lambda each: not each.value):
+            if each.kind is Kind.JOINED:
+                self._join(each)
+
+    def ranked(self) -> list[tuple[str, str]]:
+        """Heads and ids. The ids that were given up in joins come last, for entities with none."""
+        main = {
+            own: self._partition.pieces(keys)[0] for own, keys in self._grouping.clusters.items()
+        }
+        votes = [
+            (-count, (head, own) not in self._owners, head != main.get(own), _shortest(own), head)
+            for head, counts in self._counts.items()
+            for own, count in counts.items()
+        ]
+        found = [(head, own) for *_, (_, own), head in sorted(votes)]
+        return [*found, *((head, own) for own, head in main.items()), *self._given_up]
+
+    def _stated_ids(self, statements: Sequence[Statement]) -> dict[str, str]:
+        """A stand-in has its own. What was said of a group counts only where most of it is."""
+        found = {
+            key: own
+            for each in statements
+            for key in (*each.records, *each.others)
+            if (own := stands_for(key))
+        }
+        for each in statements:
+            own = each.value or found.get(each.records[-1])
+            if each.kind is Kind.SAME and own:
+                ((head, count),) = Counter(map(self._head, each.records)).most_common(1)
+                if 2 * count > len(each.records):
+                    own_keys = (k for k in each.records if self._head(k) == head)
+                    found |= {key: own for key in own_keys if not stands_for(key)}
+        for each in statements:
+            if each.kind is Kind.FOLLOWS and (own := found.get(each.others[0])):
+                head = self._head(each.others[0])
+                followers = (key for key in each.records if self._head(key) == head)
+                found |= {key: own for key in followers if key not in found}
+        return found
+
+    def _cluster_ids(self) -> dict[str, str]:
+        """Records that nobody saw cannot take away an id that people know another entity by."""
+        known = set(self._stated.values())
+        return {
+            key: own
+            for own, keys in self._grouping.clusters.items()
+            for key in keys
+            if own not in known or (self._head(key), own) in self._owners
+        }
+
+    def _join(self, join: Statement) -> None:
+        """Both sides vote for one id from now on: the one stated, else the larger side's."""
+        heads = {self._partition.pieces(side)[0] for side in (join.records, join.others)}
+        if len(heads) > 1:
+            return
+        (head,) = heads
+        counts = self._counts[head]
+        sides = {own for side in (join.records, join.others) if (own := self._vote(head, side))}
+        if len(sides) < 2:
+            return
+        stated = self._now(head, join.value)
+        if stated in counts:
+            sides.add(stated)
+        kept, *rest = sorted(sides, key=lambda own: (own != stated, -counts[own], _shortest(own)))
+        for lost in rest:
+            counts[kept] += counts.pop(lost)
+            self._given_up[head, lost] = kept
+
+    def _vote(self, head: str, keys: Sequence[str]) -> str:
+        meant = [
+            k for key in keys for k in self._grouping.clusters.get(stands_for(key) or "", [key])
+        ]
+        voters = [key for key in meant if key in self._own and self._head(key) == head]
+        votes = Counter(self._own[key] for key in voters or filter(stands_for, keys))
+        return self._now(head, max(votes, key=votes.__getitem__, default=""))
+
+    def _now(self, head: str, own: str) -> str:
+        while (head, own) in self._given_up:
+            own = self._given_up[head, own]
+        return own
+
+
+def _shortest(key: str) -> tuple[int, str]:
+    return len(key), key

@@ -1,6 +1,6 @@
 """Which records are one entity, by the statements and then by the matcher's clusters."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +14,8 @@ class Grouping:
     """The records of each cluster that the statements touch."""
     statements: Sequence[Statement]
     """The strongest first."""
+    joins_clusters: bool = True
+    """Whether one record of a cluster takes all the others along into its entity."""
 
     def entities(self) -> Partition:
         """A join is about two groups as their other statements leave them, so those come first.
@@ -55,10 +57,10 @@ class Grouping:
         home = {record: key for key, records in self.clusters.items() for record in records}
         for each in following:
             leader, homes = partition.pieces(each.others)[0], set(map(home.get, each.others))
+            if stands_for(each.others[0]):
+                homes = {Counter(map(home.get, each.records)).most_common(1)[0][0]}
             for record in each.records:
-                if record not in placed and (
-                    stands_for(each.others[0]) or home.get(record) in homes
-                ):
+                if record not in placed and home.get(record) in homes:
                     placed.add(record)
                     partition.join(leader, record)
 
@@ -69,11 +71,31 @@ class Grouping:
             if each.kind is Kind.CALLED and each.value and not each.field:
                 head = partition.pieces(each.records, stayed_first=True)[0]
                 names[head].add(each.value.casefold())
+        visitors = set() if self.joins_clusters else self._visitors(partition)
         for cluster_id, records in self.clusters.items():
             main = stand_in(cluster_id)
-            for head in partition.pieces(records):
+            for head in partition.pieces([key for key in records if key not in visitors]):
                 ours, theirs = names[partition.head(main)], names[partition.head(head)]
                 if not (ours and theirs and ours.isdisjoint(theirs)):
                     partition.join(main, head)
                     if partition.head(main) == partition.head(head):
                         names[partition.head(main)] = ours | theirs
+
+    def _visitors(self, partition: Partition) -> set[str]:
+        """The few records that the matcher has put in a cluster, away from their entity's others.
+
+        Neither it nor people said that the two are one, so they must not be joined through these.
+        """
+        homes = defaultdict(set)
+        for cluster_id in self.clusters:
+            homes[partition.head(stand_in(cluster_id))].add(cluster_id)
+        sizes = Counter(partition.head(key) for keys in self.clusters.values() for key in keys)
+        found = set()
+        for cluster_id, records in self.clusters.items():
+            counts = Counter(map(partition.head, records))
+            for key in records:
+                count = counts[head := partition.head(key)]
+                is_home = cluster_id in homes[head] if head in homes else 2 * count > sizes[head]
+                if not is_home and 2 * count < len(records):
+                    found.add(key)
+        return found

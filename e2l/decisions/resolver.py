@@ -11,7 +11,7 @@ from functools import cached_property
 from e2l.decisions import entity_ids
 from e2l.decisions.grouping import Grouping
 from e2l.decisions.partition import Partition
-from e2l.decisions.statements import Kind, Label, Statement, stands_for
+from e2l.decisions.statements import Kind, Label, Statement, stand_in, stands_for
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,13 @@ def resolve(
     clusters: Mapping[str, str | None],
     statements: Iterable[Statement],
     own_id: Callable[[str], str] = entity_ids.lone_id,
+    joins_clusters: bool = True,
 ) -> "Resolution":
     """`clusters` has the matcher's cluster for each record. Other records are passed over.
 
     `own_id` makes an entity's id from one of its records, for an entity that has no cluster's.
+    With `joins_clusters`, two records that are the same join their clusters, as labelled pairs do.
+    Without, they are just records that were seen together and that a later run has parted.
     """
     given = list(statements)
     present = {each.key for each in given}
@@ -47,6 +50,7 @@ def resolve(
     grouping = Grouping(
         {key: sorted(members[key]) for key in sorted(members)},
         [each for each in holding if not each.question or answers[each.question] is each],
+        joins_clusters,
     )
     partition = grouping.entities()
 
@@ -103,6 +107,21 @@ class Resolution:
             for key in each.records
             if not stands_for(key)
         }
+
+    @cached_property
+    def unsettled(self) -> set[str]:
+        """Records that nobody placed, in a cluster that a later run made of several entities."""
+        placed = {key for each in self.statements for key in each.records}
+        found = set[str]()
+        for cluster_id, records in self._clusters.items():
+            main, known = (
+                stand_in(cluster_id),
+                {self._partition.head(k) for k in placed & {*records}},
+            )
+            others = set(self._partition.pieces(records)) - {self._partition.head(main)}
+            if not all(head in known and self.are_apart(main, head) for head in others):
+                found.update(set(records) - placed)
+        return found
 
     @cached_property
     def names(self) -> dict[str, Statement]:
@@ -198,13 +217,21 @@ class Resolution:
     @cached_property
     def _values(self) -> dict[tuple[str, str], list[Statement]]:
         """By entity and field, the statement that stands first."""
-        said = [each for each in self.statements if each.kind is Kind.CALLED and self.holds(each)]
+        said = [
+            (each, self._partition.pieces(each.records, stayed_first=True))
+            for each in self.statements
+            if each.kind is Kind.CALLED and self.holds(each)
+        ]
+        named = defaultdict(set)
+        for each, pieces in said:
+            named[each.key].add(pieces[0])
         found = defaultdict(list)
-        for each in said:
-            pieces = self._partition.pieces(each.records, stayed_first=True)
-            # A name that was only accepted was a guess about a group that no longer exists.
-            if each.deliberate or len(pieces) == 1:
-                found[self._ids[pieces[0]], each.field].append(each)
+        for each, (head, *rest) in said:
+            # A name that was only accepted was a guess about a group that no longer exists, or
+            # repeats one that has turned out to be another entity's.
+            is_void = rest or any(key in named and head not in named[key] for key in each.rests_on)
+            if each.deliberate or not is_void:
+                found[self._ids[head], each.field].append(each)
         return {key: _ranked(own) for key, own in found.items()}
 
 

@@ -45,7 +45,9 @@ class Export:
             replace(each, records=tuple(r for r in each.records if r.record_id in present))
             for each in project.review.readings
         ]
-        review = Review([*said, Reading(tuple(run.records), task_id=2**63)])
+        review = Review(
+            [*said, Reading(tuple(run.records), task_id=2**63, formerly=dict(run.formerly))]
+        )
         keys = [str(each.record_id) for each in run.records]
         return cls(project, table, run.chosen, keys, review, people)
 
@@ -78,7 +80,7 @@ class Export:
             "e2l_note": [" ".join(said[key]) or None for key in self.keys],
         }
         if self.repair:
-            found["e2l_repaired"] = [final[key] != self._decided[key] for key in self.keys]
+            found["e2l_repaired"] = [final[key] != self.decided[key] for key in self.keys]
         return found
 
     @cached_property
@@ -109,7 +111,7 @@ class Export:
         return {key: id_of(key) if counts[id_of(key)] == 1 else key for key in self.review.records}
 
     @cached_property
-    def _decided(self) -> dict[str, str]:
+    def decided(self) -> dict[str, str]:
         """Each record's entity. One without a cluster is an entity of its own."""
         entity_of = self.review.resolution.entity_of
         found, used = {}, set(entity_of.values())
@@ -123,18 +125,18 @@ class Export:
 
     @cached_property
     def _as_decided(self) -> Labelling:
-        return self._label(self._decided)
+        return self._label(self.decided)
 
     @cached_property
     def _final(self) -> dict[str, str]:
         if not self.repair:
-            return self._decided
+            return self.decided
         keys = {own: key for key, own in self._ids.items()}
         members = [each for entity in self._as_decided.entities for each in entity.records]
         repaired = {keys[each.record_id]: str(each.repaired_id) for each in members}
         # A repair adds to, or takes from, the entity that people know. That one keeps its id.
-        shared = Counter((new, self._decided[key]) for key, new in repaired.items())
-        seen = {(repaired[key], self._decided[key]) for key in self.review.resolution.seen}
+        shared = Counter((new, self.decided[key]) for key, new in repaired.items())
+        seen = {(repaired[key], self.decided[key]) for key in self.review.resolution.seen}
         ids, taken = dict[str, str](), set[str]()
         for new, old in sorted(shared, key=lambda pair: (pair not in seen, -shared[pair], pair)):
             if new not in ids and old not in taken:
@@ -144,7 +146,7 @@ class Export:
 
     @cached_property
     def _labelling(self) -> Labelling:
-        return self._as_decided if self._final == self._decided else self._label(self._final)
+        return self._as_decided if self._final == self.decided else self._label(self._final)
 
     @cached_property
     def _doubted(self) -> set[str]:
@@ -152,14 +154,15 @@ class Export:
         seen, keys = self.review.resolution.seen, {own: key for key, own in self._ids.items()}
         found = {
             *self.unpushed,
-            *(key for key, at in self._final.items() if at != self._decided[key]),
+            *self.review.resolution.unsettled,
+            *(key for key, at in self._final.items() if at != self.decided[key]),
         }
         for entity in self._as_decided.entities:
             found |= {keys[each.record_id] for each in entity.records if each.stray}
             parts = [[keys[own] for own in part.record_ids] for part in entity.parts]
             parts.sort(key=lambda part: -sum(key in seen for key in part))
             found |= {key for part in parts[1:] for key in part}
-        return {key for key in found if key not in seen or self._final[key] != self._decided[key]}
+        return {key for key in found if key not in seen or self._final[key] != self.decided[key]}
 
     def _label(self, entity_of: Mapping[str, str]) -> Labelling:
         ids, records, present = self._ids, self.review.decided_records(), set(entity_of.values())

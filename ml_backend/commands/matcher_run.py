@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from e2l.decisions import lone_id, stands_for
 from e2l.errors import InputError
@@ -26,6 +26,8 @@ class MatcherRun:
     """One for each row."""
     is_plain: bool = False
     """Its columns are joined into one text, as version 0.1 did."""
+    formerly: Mapping[str, str] = field(default_factory=dict)
+    """As in a `Reading`."""
 
     @classmethod
     def read(cls, table: Table, columns: Columns, project: StoredProject) -> "MatcherRun":
@@ -40,9 +42,8 @@ class MatcherRun:
         ]
         records = changed(run.records, entity_id=wanted)
         ids = _lasting_ids(records, project.review)
-        return replace(
-            run, records=changed(records, entity_id=[key and ids[key] for key in wanted])
-        )
+        records = changed(records, entity_id=[key and ids[key] for key in wanted])
+        return replace(run, records=records, formerly=_merged_away(records, project.review))
 
     @property
     def fields(self) -> dict[str, Role]:
@@ -131,6 +132,19 @@ def _numbered_as_before(records: Sequence[Record], review: Review) -> list[str]:
 
 def _alone(record: Record) -> str | None:
     return record.entity_id and lone_id(id_of(str(record.record_id)))
+
+
+def _merged_away(records: Sequence[Record], review: Review) -> dict[str, str]:
+    """What people said of a cluster by its id goes on to hold for most of the records it had."""
+    now = {str(each.record_id): each.entity_id for each in records}
+    statements = review.resolution.statements
+    gone = {stands_for(key) for each in statements for key in each.records + each.others}
+    gone -= set(now.values())
+    went: dict[str, dict[str | None, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for key, each in review.records.items():
+        if key in now and (old := review.formerly.get(key, each.entity_id)) and old in gone:
+            went[old][now[key]].append(key)
+    return {key: old for old, to in went.items() for key in max(to.values(), key=len)}
 
 
 def _lasting_ids(records: Sequence[Record], review: Review) -> dict[str, str]:

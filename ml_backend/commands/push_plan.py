@@ -109,6 +109,8 @@ class PushPlan:
     def _held(self, records: Sequence[Record], held: Held | None = None) -> Json:
         held = held or Held.of(records, self.run.fields)
         held.pairs, held.audit = self._pairs_of(records), self._audit_of(records)
+        keys, formerly = (str(each.record_id) for each in records), self.run.formerly
+        held.formerly = {key: formerly[key] for key in keys if key in formerly}
         return held.as_json()
 
     def updated_data(self, task: Json) -> Json:
@@ -133,7 +135,7 @@ class PushPlan:
         readings = []
         for number, data in enumerate(made):
             reading = views.read_task({"id": number, "data": data}, self.project.layout)
-            if PUSHED in data or self.pairs or self._drawn:
+            if PUSHED in data or self.pairs or self._drawn or self.run.formerly:
                 held = Held.within(data, PUSHED) or Held.of([], {})
                 data[PUSHED] = self._held(reading.records, held)
             readings.append(replace(reading, audit=self._audit_of(reading.records)))

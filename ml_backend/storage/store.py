@@ -254,7 +254,7 @@ def _mentions(reading: Reading) -> list[tuple[str, bool, bool]]:
     """Each key, whether the task binds it to its other keys, and whether it holds it."""
     held = {str(each.record_id) for each in reading.records}
     held |= {stand_in(each.entity_id) for each in reading.records if each.entity_id}
-    bound, parted = set(held), set[str]()
+    bound, parted = {*held, *map(stand_in, reading.formerly.values())}, set[str]()
     for each in reading.statements:
         (parted if each.kind is Kind.DIFFERENT else bound).update(each.records, each.others)
         bound.update([each.key], each.rests_on)

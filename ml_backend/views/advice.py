@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from e2l.decisions import Kind, part_id, stand_in
+from e2l.decisions import Kind, Statement, stand_in
 from e2l.model import Model
 from e2l.naming import Name
 from e2l.results import Entity, Member, Part, Reason
@@ -26,6 +26,7 @@ class Group:
     name: Name
     confirmed: bool = False
     name_rests_on: list[str] = field(default_factory=list)
+    name_of: list[str] = field(default_factory=list)
     size: int = 0
     reason: Reason | None = None
     """Why it differs from the main group, or is like it."""
@@ -45,6 +46,7 @@ class Group:
             self.confirmed,
             self.rests_on,
             self.name_rests_on,
+            self.name_of,
         )
 
 
@@ -53,6 +55,11 @@ def rivals_of(entity: Entity, members: Iterable[Member]) -> list[str]:
     fitting = Counter(each.better_entity for each in members if each.stray and each.better_entity)
     wanted = [*entity.same_as, *(str(key) for key, _ in fitting.most_common())]
     return list(dict.fromkeys([*wanted, *(each.entity_id for each in entity.candidates)]))
+
+
+def origin(said: Statement) -> list[str]:
+    """What a suggestion that repeats this statement rests on."""
+    return [said.key] if said.deliberate else [*said.rests_on]
 
 
 def typical(entity: Entity) -> list[str]:
@@ -82,20 +89,23 @@ class Adviser:
         said = self.resolution.names.get(entity_id)
         name = _suggested(known, bool(said)) if known else Name()
         if known and (part := _part_with(known, records)):
-            name = Name(part.name, name.confidence, name.overruled(part.name, 2).alternatives)
+            name = Name(part.name, name.confidence)  # the whole's alternatives name other parts
         group = Group(list(records), entity_id, name)
         group.size = len(self.review.members.get(entity_id, records))
         if said:
             group.name = name.overruled(said.value, self.model.options.alternatives)
-            group.confirmed, group.name_rests_on = True, [said.key] * said.deliberate
-            if not set(said.records) & set(records):
-                group.name_rests_on += self.acts(entity_id, [Kind.JOINED])
+            group.confirmed, group.name_rests_on = True, origin(said)
+            if self._clusters(said.records).isdisjoint(self._clusters(records)):
+                group.name_of = [*said.records[:_SAMPLED]]
         return group
 
-    def part(self, records: Sequence[str], whole: Group, number: int, part: Part) -> Group:
-        entity_id = part_id(whole.entity_id, chr(ord("A") + number))
-        name = Name(part.name, whole.name.confidence)
-        return Group(list(records), entity_id, name, size=len(part.record_ids), reason=part.reason)
+    def _clusters(self, keys: Iterable[str]) -> set[str | None]:
+        return {record.entity_id for key in keys if (record := self.review.records.get(key))}
+
+    def part(self, records: Sequence[str], whole: Group, part: Part) -> Group:
+        """It has the id of the whole until somebody accepts it."""
+        name, size = Name(part.name, whole.name.confidence), len(part.record_ids)
+        return Group(list(records), whole.entity_id, name, size=size, reason=part.reason)
 
     def acts(self, entity_id: str | None, kinds: Collection[Kind]) -> list[str]:
         """The deliberate statements that shaped an entity."""
@@ -142,6 +152,8 @@ def name_of_twins(main: Group, twins: Iterable[Group]) -> None:
     """Twins take a confirmed name if one has it, else the larger one's."""
     best = max([main, *twins], key=lambda each: (each.confirmed, each.size))
     if best is not main and best.name.text:
+        if best.name.text != main.name.text:
+            main.name_of = best.name_of or best.records
         alternatives = main.name.overruled(best.name.text, len(main.name.alternatives)).alternatives
         main.name = Name(best.name.text, best.name.confidence, alternatives)
         main.name_rests_on = best.name_rests_on

@@ -36,6 +36,7 @@ class Held(msgspec.Struct, omit_defaults=True):
     """For each row, the letter of the part that it was pushed in, if the cluster seemed mixed."""
     pairs: list[ScoredPair] = []
     audit: Drawn | None = None
+    formerly: dict[str, str] = {}
 
     @classmethod
     def of(cls, records: Sequence[Record], fields: Mapping[str, Role]) -> "Held":
@@ -78,4 +79,5 @@ def holding(data: Json, shown: Sequence[Record]) -> Reading:
     """A reading of what the task holds now. `shown` are the records that it was pushed with."""
     now = Held.within(data, CURRENT)
     held = now or Held.within(data, PUSHED) or Held(FORMAT)
-    return Reading(tuple(now.records() if now else shown), pairs=(*held.pairs,), audit=held.audit)
+    records = tuple(now.records() if now else shown)
+    return Reading(records, pairs=(*held.pairs,), audit=held.audit, formerly=held.formerly)

@@ -46,6 +46,18 @@ class Place(msgspec.Struct, omit_defaults=True):
     rests_on: list[str] = []
     """The statements that this join, or this group, only repeats."""
     name_rests_on: list[str] = []
+    name_of: list[str] = []
+    """If the name is another cluster's, records of that. It is ours only while we are with them."""
+
+
+def slot_name(number: int) -> str:
+    """Of a place beyond the task's own records."""
+    return f"→{number}"
+
+
+def larger_id(*places: Place) -> str:
+    """The id that twins keep."""
+    return min(places, key=lambda e: (-e.size, len(e.entity_id), e.entity_id)).entity_id
 
 
 class Offer(msgspec.Struct, omit_defaults=True):

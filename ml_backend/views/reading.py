@@ -55,6 +55,8 @@ class Reading:
     pairs: tuple[ScoredPair, ...] = ()
     """The matcher's scores."""
     audit: Drawn | None = None
+    formerly: dict[str, str] = field(default_factory=dict)
+    """For each record of a cluster that people spoke of and that was merged away, its id."""
     task_id: int = 0
     is_open: bool = True
     """Nobody has annotated or skipped it."""

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from e2l import Memory
 from e2l.api import train
-from e2l.decisions import Kind, Resolution, Statement, lone_id, resolve
+from e2l.decisions import Kind, Resolution, Statement, lone_id, resolve, stand_in
 from e2l.model import Model
 from e2l.options import Options
 from e2l.records import Record, changed
@@ -53,12 +53,26 @@ class Review:
         self.records = {str(r.record_id): r for each in self.readings for r in each.records}
 
     @cached_property
+    def formerly(self) -> dict[str, str]:
+        return {
+            key: each.formerly[key]
+            for each in self.readings
+            for record in (each.records if each.formerly else ())
+            if (key := str(record.record_id)) in each.formerly and self.records[key] is record
+        }
+
+    @cached_property
     def resolution(self) -> Resolution:
         statements = [said for each in self.readings for said in each.statements]
+        heirs = defaultdict(list)
+        for key, cluster_id in self.formerly.items():
+            heirs[cluster_id].append(key)
+        statements += [Statement(Kind.FOLLOWS, (*v,), (stand_in(k),)) for k, v in heirs.items()]
         return resolve(
             {key: record.entity_id for key, record in self.records.items()},
             first_format.completed(statements, self.records),
             lambda key: lone_id(id_of(key)),
+            joins_clusters=False,
         )
 
     @cached_property

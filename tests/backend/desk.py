@@ -52,13 +52,16 @@ class Desk:
 
     def project(self):
         found = {"title": "test", "label_config": self.config}
-        return StoredProject.of(found, deepcopy(self.tasks), Params())
+        return StoredProject.of(found, dict(self.tasks), Params())
+
+    def plan(self, rows, audit=0):
+        project = self.project()
+        run = MatcherRun.read(table_of(rows), self.columns, project)
+        run.require_overlap(project, len(project.review.records))
+        return PushPlan(project, run, audit_size=audit)
 
     def push(self, rows, audit=0):
-        self.table, project = table_of(rows), self.project()
-        run = MatcherRun.read(self.table, self.columns, project)
-        run.require_overlap(project, len(project.review.records))
-        plan, added = PushPlan(project, run, audit_size=audit), []
+        plan, self.table, added = self.plan(rows, audit), table_of(rows), []
         for data in plan.new_tasks(e2l.Options())[1] if plan.to_ask else ():
             task = {"id": next(self._numbers), "created_at": self._now(), "annotations": []}
             added.append(task | {"data": json.loads(json.dumps(data))})
@@ -106,9 +109,12 @@ class Desk:
 
     def open(self, record_id):
         """With today's suggestion, which stays as it is until it is submitted."""
-        task = self.task_with(record_id)
+        return self.open_task(self.task_with(record_id))
+
+    def open_task(self, task):
+        """None if there is no suggestion."""
         (found,) = views.predict(self.model, [task], self.store.state().layout, self.store)
-        return Editor(self.config, task, found["result"])
+        return Editor(self.config, task, found["result"]) if found else None
 
     def submit(self, editor, who=1):
         now, task = self._now(), self.tasks[editor.task["id"]]

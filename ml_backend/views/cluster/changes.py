@@ -3,11 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
+
+from msgspec.structs import replace
 
 from e2l.decisions import Kind, part_id
 from ml_backend.views.answers import Answers, GivenName
-from ml_backend.views.offer import MAIN, OUT, Offer, Place
+from ml_backend.views.offer import MAIN, OUT, Offer, Place, larger_id
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,8 @@ class _Block:
 
 class Changes:
     def __init__(self, answers: Answers, cluster_id: str, offer: Offer, given: Submitted) -> None:
-        self._answers, self._cluster_id, self._offer, self._given = (
-            answers,
-            cluster_id,
-            offer,
-            given,
-        )
+        self._answers, self._cluster_id = answers, cluster_id
+        self._offer, self._given = offer, given
         self._others = {slot: each for slot, each in offer.places.items() if each.records}
         self._main = min(filter(_is_letter, given.lines.values()), default=MAIN)
         self._repeats = offer.main.rests_on
@@ -105,7 +104,7 @@ class Changes:
                 block.records,
                 act=block.act,
                 deliberate=block.moved,
-                value=self._entity_id(place) if _is_letter(place) else "",
+                value=self._ids.get(place, ""),
                 rests_on=self._repeats,
             )
         for block in blocks:
@@ -166,7 +165,6 @@ class Changes:
 
     def _say_names(self, lines: Mapping[str, Sequence[str]]) -> None:
         for letter, name in self._given.names.items():
-            offered = self._offer.places.get(letter) or Place()
             records = lines.get(letter)
             if letter == MAIN and name.deliberate and len(lines) == 1:
                 (records,) = lines.values()  # whatever its letter, it is the only entity here
@@ -176,48 +174,70 @@ class Changes:
                         f'No line is in {letter}, so "{name.text}" names nothing.'
                     )
                 continue
-            text, rests_on = name.text, offered.name_rests_on
-            if letter == self._main and not name.deliberate and text:
-                # Our guess for a few records does not rename the larger cluster that they join.
-                twins = [self._others[slot] for slot in self._given.joined]
-                best = max([offered, *twins], key=lambda each: (each.confirmed, each.size))
-                if best is not offered and best.name and not best.joined:
-                    text, rests_on = best.name, best.name_rests_on
-            if text or name.deliberate:
+            if name.deliberate:
                 self._answers.say(
-                    Kind.CALLED,
-                    records,
-                    act=name.act,
-                    deliberate=name.deliberate,
-                    value=text,
-                    rests_on=rests_on,
+                    Kind.CALLED, records, act=name.act, deliberate=True, value=name.text
                 )
+            elif name.text:
+                self._accept_name(letter, records, name)
+
+    def _accept_name(self, letter: str, records: Sequence[str], name: GivenName) -> None:
+        """Our guess for a few records does not rename the larger cluster that they join."""
+        offered = replace(self._offer.places.get(letter) or Place(), name=name.text)
+        twins = [self._others[slot] for slot in self._given.joined if letter == self._main]
+        best = max([offered, *twins], key=lambda each: (each.confirmed, each.size))
+        if best.joined or not best.name:
+            best = offered
+        self._answers.say(
+            Kind.CALLED,
+            records,
+            best.name_of or best.records,
+            act=name.act,
+            deliberate=False,
+            value=best.name,
+            rests_on=best.name_rests_on,
+        )
 
     @property
     def _has_groups(self) -> bool:
         return any(place != OUT for place in self._given.lines.values())
 
-    def _entity_id(self, letter: str) -> str:
-        """That of the offered group which it holds most of, if any."""
+    @cached_property
+    def _ids(self) -> dict[str, str]:
+        """By letter. Each id on offer stays with the group that has most of its records."""
         offer, lines = self._offer, self._given.lines
+        letters = set(filter(_is_letter, lines.values()))
+        parts = {letter: part_id(self._cluster_id, letter) for letter in letters}
         if offer.format == 1:  # which gave the first letter the cluster's id
-            is_split = len(set(filter(_is_letter, lines.values()))) > 1
-            own = self._cluster_id * (is_split and not self._given.joined)
-            return own if letter == self._main else part_id(self._cluster_id, letter)
-        for old in sorted(filter(_is_letter, offer.places)):
-            went = Counter(at for key, at in lines.items() if offer.lines.get(key) == old)
-            kept = [(-count, at != old, at) for at, count in went.items() if _is_letter(at)]
-            if kept and min(kept)[2] == letter:
-                return offer.places[old].entity_id
-        return part_id(self._cluster_id, letter)
+            return parts | {
+                self._main: self._cluster_id * (len(letters) > 1 and not self._given.joined)
+            }
+        went = Counter(
+            (at, offer.places[was].entity_id)
+            for key, at in {**lines, **self._given.hidden}.items()
+            if at in letters
+            and _is_letter(was := offer.lines.get(key, MAIN))
+            and was in offer.places
+        )
+        ids = {} if offer.main.entity_id else {self._main: ""}  # an earlier join's
+        for at, old in sorted(went, key=lambda pair: (-went[pair], pair)):
+            if at not in ids and old not in ids.values():
+                ids[at] = old
+        return parts | ids
 
     def _joined_id(self, other: Place) -> str:
-        """The larger one's. If the sizes are the same or not known, the shorter."""
-        own = self._offer.main.entity_id or self._cluster_id
-        if other.joined and other.rests_on:
-            return other.entity_id
-        sizes = {own: self._offer.main.size * bool(other.size), other.entity_id: other.size}
-        return min(sizes, key=lambda each: (-sizes[each], len(each), each))
+        """The larger one's, if the screen showed the sizes. Format 1 took the shorter."""
+        offer, lines = self._offer, self._given.lines
+        if offer.format == 1:
+            return min(self._cluster_id, other.entity_id, key=lambda each: (len(each), each))
+        if not offer.main.entity_id:  # it is joined with the first already, and has that id
+            first = next(iter(self._others.values()), other)
+            whole = Place(first.entity_id, size=offer.main.size)
+            return larger_id(whole, other) if first.joined and other.size else ""
+        size = sum(at == self._main for at in lines.values())
+        size += max(offer.main.size - len(lines), 0)
+        own = Place(self._ids.get(self._main, ""), size=size)
+        return larger_id(own, other) if other.size and own.entity_id else ""
 
 
 def _is_letter(place: str) -> bool:

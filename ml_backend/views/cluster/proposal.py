@@ -9,15 +9,11 @@ from e2l.model import Model
 from e2l.results import Entity, Member
 from ml_backend.views import wording
 from ml_backend.views.advice import MOST_CANDIDATES, Adviser, Group, name_of_twins, rivals_of
-from ml_backend.views.offer import MAIN, OUT, Offer
+from ml_backend.views.offer import MAIN, OUT, Offer, slot_name
 from ml_backend.views.review import Ledger
 
 Homes = dict[str, tuple[Entity, Member]]
 _MOST_EXPLAINED = 3
-
-
-def slot_name(number: int) -> str:
-    return f"→{number}"
 
 
 @dataclass
@@ -151,8 +147,8 @@ class _Proposer:
         strays = [key for key in unseen if self._homes[key][1].stray]
         kept = [key for key in whole.records if key not in strays]
         parts = [
-            self._adviser.part(keys, whole, number, part)
-            for number, part in enumerate(entity.parts)
+            self._adviser.part(keys, whole, part)
+            for part in entity.parts
             if (keys := [key for key in kept if key in set(part.record_ids)])
         ]
         if not kept:
@@ -188,9 +184,11 @@ class _Proposer:
             group.rests_on = shaped
             if letter != MAIN:
                 group.name_rests_on = [*group.name_rests_on, *shaped]
+        joined_id = proposal.main.entity_id
         name_of_twins(proposal.main, [each for each in proposal.twins.values() if not each.decided])
         if any(each.decided for each in proposal.twins.values()):
-            proposal.main.entity_id = ""  # the id is the join's, and must go if that is withdrawn
+            for group in groups.values():  # the id is the join's, and must go if that is withdrawn
+                group.entity_id = "" if group.entity_id == joined_id else group.entity_id
 
     def _acts_among_lines(self) -> list[str]:
         resolution, lines = self._adviser.resolution, self._homes.keys()

@@ -16,10 +16,10 @@ from ml_backend.views.advice import Adviser
 from ml_backend.views.answers import Answers, GivenName, read_annotations
 from ml_backend.views.cluster import lines
 from ml_backend.views.cluster.changes import Changes, Submitted
-from ml_backend.views.cluster.proposal import Proposal, propose, slot_name
+from ml_backend.views.cluster.proposal import Proposal, propose
 from ml_backend.views.held import PUSHED, Held, holding
 from ml_backend.views.layout import Layout
-from ml_backend.views.offer import FORMAT, MAIN, OUT, Offer, Place
+from ml_backend.views.offer import FORMAT, MAIN, OUT, Offer, Place, slot_name
 from ml_backend.views.prediction import Prediction
 from ml_backend.views.reading import Reading
 from ml_backend.views.review import Ledger

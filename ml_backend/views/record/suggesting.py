@@ -13,9 +13,10 @@ from ml_backend.views import first_format, wording
 from ml_backend.views.advice import MOST_CANDIDATES, Adviser, Group, name_of_twins, rivals_of
 from ml_backend.views.held import id_of
 from ml_backend.views.layout import Layout
-from ml_backend.views.offer import MAIN, Flag, Place
+from ml_backend.views.offer import MAIN, Flag, Place, slot_name
 from ml_backend.views.prediction import Prediction
-from ml_backend.views.record.changes import ONLY_THIS, PART, SAME_ENTITY, slot_name
+from ml_backend.views.record.changes import ONLY_THIS, SAME_ENTITY
+from ml_backend.views.record.parts import PART
 from ml_backend.views.record.task import RecordTask
 from ml_backend.views.review import Ledger
 
