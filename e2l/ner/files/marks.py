@@ -72,7 +72,7 @@ def tags_in(
             report(f"{where} runs past the end of the text, and was cut there.")
             end = len(text)
         tags.append(Tag(start, end, mark.label))
-    return list(dict.fromkeys(tags))
+    return sorted(dict.fromkeys(tags), key=lambda tag: tag.start)
 
 
 def _bare(phrase: str) -> str:
