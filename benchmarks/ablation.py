@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -69,16 +70,19 @@ def scored(folder: Path, name: str) -> tuple[list[e2l.Record], dict[str, str]]:
     return records, {key: gold[key] for key in keys[reserved:]}
 
 
+def _of_project(relevance: Relevance, project: fit_names.Project) -> Floats:
+    return relevance(project.corpus)
+
+
 def main(folder: Path, left_out: list[str]) -> None:
     data, tests = fit_names.load(folder, left_out), [scored(folder, name) for name in SCORED]
     network = fit_names.fit_network(data)
     print("| Relevance |", " | ".join(SCORED), "|")
     for name, relevance in RELEVANCES.items():
-
-        def of_project(project: fit_names.Project, own: Relevance | None = relevance) -> Floats:
-            return own(project.corpus) if own else project.explained(network)
-
-        with_weights = fit_names.fit_ranker(data, of_project)
+        with_weights = fit_names.fit_ranker(
+            data,
+            partial(_of_project, relevance) if relevance else fit_names.as_in_a_new_domain(data),
+        )
         with using(relevance, network, with_weights):
             found = [e2l.evaluate(*test) for test in tests]
         cells = " | ".join(f"{each.exact:.3f} / {each.p_star:.3f}" for each in found)

@@ -46,6 +46,7 @@ TINY_PROJECTS, TINY_IMPORTANCE = 25, 0.3
 # A matcher leaves most clusters with one or two records, so each set is also fitted on thinned.
 THINNED_IMPORTANCE = 0.4
 VARIANCE = 0.7
+FOLDS = 3
 NETWORKS, UNITS, DECAY, EPOCHS = 4, 16, 0.3, 25
 Named = dict[str, dict[str, float]]
 
@@ -57,6 +58,7 @@ class Project:
     names: dict[int, str]
     importance: float
     rivals: Floats
+    source: str = ""
 
     @classmethod
     def of(cls, records: list[Record], gold: Mapping[str, str], importance: float) -> "Project":
@@ -140,6 +142,13 @@ def fit_network(data: Sequence[Project]) -> dict[str, Any]:
     }
 
 
+def as_in_a_new_domain(data: Sequence[Project]) -> Callable[[Project], Floats]:
+    """Relevance by a network that has not seen the project's set, lest the ranker overrate it."""
+    fold = {name: number % FOLDS for number, name in enumerate(IMPORTANCE)}
+    networks = [fit_network([p for p in data if fold[p.source] != n]) for n in range(FOLDS)]
+    return lambda project: project.explained(networks[fold[project.source]])
+
+
 def starting_point(facts: WordFacts, runs: Runs) -> Named:
     """A plain formula: shared, relevant words that start and end cleanly."""
     start = {slot: dict.fromkeys(facts.word_features, 0.0) for slot in WORD_SLOTS}
@@ -172,13 +181,18 @@ def fit_ranker(data: Sequence[Project], relevance: Callable[[Project], Floats]) 
 
 
 def load(folder: Path, left_out: Sequence[str] = ()) -> list[Project]:
-    return [each for name in IMPORTANCE if name not in left_out for each in projects(folder, name)]
+    return [
+        replace(each, source=name)
+        for name in IMPORTANCE
+        if name not in left_out
+        for each in projects(folder, name)
+    ]
 
 
 def main(folder: Path, left_out: list[str]) -> None:
     data = load(folder, left_out)
     network = fit_network(data)
-    named = fit_ranker(data, lambda project: project.explained(network))
+    named = fit_ranker(data, as_in_a_new_domain(data))
     text = json.dumps(network, separators=(",", ":")).replace('],"', '],\n"')
     Path(identifying.__file__).with_suffix(".json").write_text(text + "\n")
     Path(naming.__file__).with_name("weights.json").write_text(json.dumps(named, indent=1) + "\n")

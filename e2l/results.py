@@ -119,11 +119,6 @@ class Entity:
     def flagged(self) -> bool:
         return self.merged or bool(self.same_as) or any(member.stray for member in self.records)
 
-    @property
-    def soundness(self) -> tuple[bool, float]:
-        """The order of review: entities with findings, then the least confident names."""
-        return not self.flagged, self.confidence
-
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:

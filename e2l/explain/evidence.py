@@ -30,7 +30,8 @@ class Evidence:
     of_cell: Floats
 
     def terms(self, options: Options) -> list[tuple[Term, ...]]:
-        return relevance.ranked_terms(self.corpus, self.of_cell, options.listed_terms)
+        in_words = options.tokens == "words"  # the paper's chunks stay as they are
+        return relevance.ranked_terms(self.corpus, self.of_cell, options.listed_terms, in_words)
 
     def spans(
         self, classifiers: Sequence[Classifier], further: Ints, options: Options
@@ -50,7 +51,10 @@ class Evidence:
                 corpus.entry_support,
                 further,
             )
-        return relevance.spans(corpus.tokens, of_entry[bags.of_token], len(corpus.texts))
+        is_stop = corpus.is_stop[corpus.tokens.term]
+        return relevance.spans(
+            corpus.tokens, of_entry[bags.of_token], is_stop, len(corpus.texts), options
+        )
 
     def of_words(self, words: Corpus) -> Floats:
         """The relevance of each cell of the corpus in words: a word has that of its chunk."""

@@ -7,7 +7,9 @@ import numpy as np
 from e2l.arrays import groups
 from e2l.arrays.groups import Bools, Floats, Ints
 from e2l.corpus import NO_ENTITY, Bags, Corpus
+from e2l.explain import phrases
 from e2l.explain.sampling import sample_size
+from e2l.options import Options
 from e2l.results import Span, Term, many
 from e2l.text.tokens import Tokens
 from e2l.text.words import Gap
@@ -20,6 +22,8 @@ _BATCH = 64
 _NEGLIGIBLE = 1e-4
 # Rounding must not choose between terms that the classifier weighs alike.
 _TIED = 1e-5
+# The default classifier gives some weight to any word of a shop's, which is no use as a highlight.
+_FAINT = 0.3
 
 
 def features(
@@ -73,19 +77,35 @@ def sum_per_entity(corpus: Corpus, relevance: Floats) -> Floats:
     return groups.total(cell[cell >= 0], relevance[cell >= 0], len(corpus.cells))
 
 
-def ranked_terms(corpus: Corpus, relevance: Floats, count: int) -> list[tuple[Term, ...]]:
-    """Each entity's most relevant terms, in their best-attested spelling."""
-    score = np.round(relevance, 4)
-    cell = np.flatnonzero(score > 0)
-    cell = cell[groups.top(corpus.cells.entity[cell], score[cell], count)]
-    token = corpus.best_token[cell]
-    terms = many(Term, text=corpus.quote(token, token), score=score[cell].tolist())
-    return groups.split(terms, corpus.cells.entity[cell], corpus.entity_count)
+def ranked_terms(
+    corpus: Corpus, relevance: Floats, count: int, with_phrases: bool = False
+) -> list[tuple[Term, ...]]:
+    """Each entity's most relevant terms, in their best-attested spelling.
+
+    A phrase takes the place of its two words, with the score of the stronger.
+    """
+    score, none = np.round(relevance, 4), np.zeros(0, dtype=np.int64)
+    start, end = phrases.usual(corpus, score) if with_phrases else (none, none)
+    one, other = corpus.cell_of_token[start], corpus.cell_of_token[end]
+    alone = score > 0
+    alone[one] = alone[other] = False
+    cell = np.concatenate([np.flatnonzero(alone), np.where(score[one] >= score[other], one, other)])
+    first, last = (np.concatenate([corpus.best_token[alone], each]) for each in (start, end))
+    kept = groups.top(corpus.cells.entity[cell], score[cell], count)
+    texts = corpus.quote(first[kept], last[kept])
+    terms = many(Term, text=texts, score=score[cell[kept]].tolist())
+    return groups.split(terms, corpus.cells.entity[cell[kept]], corpus.entity_count)
 
 
-def spans(tokens: Tokens, relevance: Floats, record_count: int) -> list[tuple[Span, ...]]:
+def spans(
+    tokens: Tokens, relevance: Floats, is_stop: Bools, record_count: int, options: Options
+) -> list[tuple[Span, ...]]:
     """Each record's relevant words, neighbours joined, scored by their share of its relevance."""
+    if options.classifier == "bayes":
+        strongest = groups.maximum(tokens.record, relevance, record_count)[tokens.record]
+        relevance = np.where(relevance >= _FAINT * strongest, relevance, 0)
     kept = relevance > 0
+    kept[groups.expand(*phrases.bridges(tokens, kept, is_stop))[1]] = True
     continues = np.zeros(len(tokens), dtype=bool)
     continues[1:] = kept[1:] & kept[:-1] & (tokens.gap[1:] <= Gap.SPACE)
     first = np.flatnonzero(kept & ~continues)

@@ -87,7 +87,7 @@ def word_scores(facts: WordFacts, weights: Weights) -> dict[str, Floats]:
     context = groups.total(
         cells.entity, cells.support * weights["context_kind"][kind], len(facts.trust)
     )
-    by_slot["last"] += context[cells.entity] * facts.relevance
+    by_slot["last"] += context[cells.entity] * facts.is_key
     scores = {
         slot: np.append(score, 0)[facts.corpus.cell_of_token] for slot, score in by_slot.items()
     }

@@ -206,7 +206,7 @@ def _features(
             slot, value, blocks = role, np.ones(len(run)), {}
         cell = corpus.cell_of_token[token]
         if role == "last":
-            relevance = sparse.diags_array(facts.relevance[cell])
+            relevance = sparse.diags_array(facts.is_key[cell])
             blocks["context_kind"] = relevance @ context[runs.entity[run]]
         words = sparse.csr_array((value, (row, cell)), (len(run), len(cells)))
         return blocks | {slot: words @ facts.words, f"{slot}_kind": words @ kinds}

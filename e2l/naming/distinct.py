@@ -17,9 +17,9 @@ _MOST_ADDED = 2
 _LEAST_SUPPORT = 0.7
 _LEAST_CODE_SUPPORT = 0.5
 # Less relevant words, such as a department's, would part clusters that may well be one entity.
-_LEAST_RELEVANCE = 0.15
+_LEAST_RELEVANCE = 0.4
 # The entity that is surest of a name keeps it, and so do its twins, but for a word this relevant.
-_OWNER_RELEVANCE = 0.3
+_OWNER_RELEVANCE = 0.65
 _MODULUS = 2**31 - 1
 
 

@@ -28,6 +28,7 @@ _WEIGHTS = {
     "resembled": 3.0,
     "elsewhere": 0.7,
     "no_name": -2.0,
+    "in_wrong_field": -5.0,
     "words": 0.2,
     "letters": -0.05,
 }
@@ -49,6 +50,8 @@ class Votes:
     role: Role
     entity: Ints
     count: Ints
+    key: Ints
+    """The entity, paired with a digest of the value. Sorted."""
     folded: list[str]
     text: list[str]
     """As most of the entity's records spell it."""
@@ -69,7 +72,16 @@ class Votes:
         best = groups.best(same.number, alike.count[alike.number] + polish, len(same))
         chosen = spelling[best].tolist()
         texts = [folded[n] for n in chosen], [spellings[n] for n in chosen]
-        return cls(field, role, entity[best], same.count, *texts, record, same.number)
+        return cls(
+            field,
+            role,
+            entity[best],
+            same.count,
+            groups.pair(entity, key)[best],
+            *texts,
+            record,
+            same.number,
+        )
 
     @cached_property
     def words(self) -> tuple[Ints, Ints]:
@@ -170,9 +182,22 @@ def features(fields: Sequence[Votes], totals: Tallies, record_count: int) -> Ite
             "resembled": _resembled(votes),
             "elsewhere": -groups.maximum(candidate, -np.log1p(elsewhere), count, -np.inf),
             "no_name": np.array([is_name and _is_no_name(text) for text in votes.text], float),
+            "in_wrong_field": _in_wrong_field(votes, fields),
             "words": np.log(np.bincount(candidate, minlength=count)),
             "letters": np.log(np.array(list(map(len, votes.folded)), float)),
         }
+
+
+def _in_wrong_field(votes: Votes, fields: Sequence[Votes]) -> Floats:
+    """Whether more records have the value as another part of the name, and none has it as both."""
+    found = np.zeros(len(votes.key))
+    for other in fields:
+        if other is not votes and other.role is votes.role is Role.NAME:
+            same = groups.find(other.key, votes.key)
+            there = groups.take(other.of_record, groups.find(other.record, votes.record), -2)
+            both = groups.total(votes.of_record, there == same[votes.of_record], len(same))
+            found[(groups.take(other.count, same, 0) > votes.count) & (both == 0)] = 1
+    return found
 
 
 def _resembled(votes: Votes) -> Floats:

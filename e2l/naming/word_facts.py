@@ -1,6 +1,7 @@
 """What the corpus says about each word's place in a name, without knowing any domain."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -38,6 +39,11 @@ class WordFacts:
     votes: Floats
     """For each cell, 1 if people marked it as evidence, -1 if they unmarked it."""
 
+    @cached_property
+    def is_key(self) -> Floats:
+        """Near 1 for an entity's most relevant cells, and near 0 for the others."""
+        return self.relevance**16
+
     def word(self, feature: str) -> Floats:
         return self.words[:, self.word_features.index(feature)]
 
@@ -68,7 +74,7 @@ def gather(
         "word": np.ones(len(term)),
         "relevance": relevance * facts.trust,
         "relevance_alone": relevance * (1 - facts.trust),
-        "relevance_root": np.sqrt(relevance),
+        "relevance_cubed": present**3,
         "relevance_where_present": present,
         "irrelevant": np.where(corpus.is_stop[term], 0.0, relevance == 0),
         "shape_recurrence": shape_recurrence * words["own"],

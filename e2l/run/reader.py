@@ -65,7 +65,9 @@ class Reader:
         weights = evidence.weigh(
             self.classifiers, options, bags, is_stop, known, np.maximum(given, likeliest)
         )
-        return likeliest, relevance.spans(tokens, weights[bags.of_token], len(texts))
+        return likeliest, relevance.spans(
+            tokens, weights[bags.of_token], is_stop[bags.of_token], len(texts), options
+        )
 
     def closest(self, texts: Sequence[str]) -> Ints:
         bags, closest = Bags.of(self.words.tokenise(texts)), np.full(len(texts), NO_ENTITY)

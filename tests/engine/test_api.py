@@ -89,7 +89,8 @@ def test_stop_words_are_no_evidence():
     rows = [("Institut für Optik", "a"), ("das Institut für Optik", "a"), ("Hafenamt", "b")]
     english, german = (e2l.label(rows, Options(language=code)).entities[0] for code in ("en", "de"))
     assert "für" in {term.text for term in english.terms} - {term.text for term in german.terms}
-    assert german.name == "Institut für Optik"
+    assert german.name == german.terms[0].text == "Institut für Optik"
+    assert [(each.start, each.end) for each in german.records[0].spans] == [(0, 18)]
 
 
 def test_a_data_frame_with_missing_values():

@@ -25,8 +25,9 @@ _IMAGINED_RATE = 0.01
 # evidence of an average member gets one half, and an average member 0.99.
 _EVEN_SHARE = 0.4
 _SLOPE = 8.0
-# Where a term's chance of identifying the entity is known, it has taken the counts into account.
-_COUNTS_POWER = 0.1
+# How the counts and the chance of identifying the entity make a weight. Higher powers of the
+# chance do better in the domains that its network was fitted on, and worse in all others.
+_COUNTS_POWER, _CHANCE_POWER = 0.2, 0.35
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Bayes(PlainArrays):
         inside = (cells.count + outside) / (size + 1)
         weights = np.maximum(logit(inside) - logit(outside), 0) * cells.support
         if corpus.identifying is not None:
-            weights = weights**_COUNTS_POWER * corpus.identifying
+            weights = weights**_COUNTS_POWER * corpus.identifying**_CHANCE_POWER
         strongest = groups.maximum(cells.entity, weights, corpus.entity_count)[cells.entity]
         weights = np.where(votes > 0, strongest, np.where(votes < 0, 0, weights))
         average = groups.total(cells.entity, weights * cells.support, corpus.entity_count)

@@ -85,6 +85,14 @@ def test_a_close_vote_goes_to_the_likelier_spelling(first_names, best):
     assert (entity.name, entity.fields["first_name"]) == (f"{best} Heath", best)
 
 
+def test_a_surname_in_the_wrong_field_is_not_said_twice():
+    slipped = (
+        [(1, "Anson", "", "")] * 3 + [(1, "Charles", "Anson", "")] * 2 + [(1, "", "Anson", "")] * 2
+    )
+    twice = [(2, "Owen", "Owen", "")] * 2 + [(2, "", "Owen", ""), (2, "Owem", "Owen", "")]
+    assert [each.name for each in named(*slipped, *twice)] == ["Charles Anson", "Owen Owen"]
+
+
 def test_a_doubtful_part_gives_the_alternative_and_lowers_the_confidence():
     doubtful, sure = named(
         (1, "Jon", "Smith", "Hull"), (1, "Jon", "Smyth", "Hull"), *[(2, "Ida", "Norr", "")] * 2
