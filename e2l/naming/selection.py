@@ -13,6 +13,7 @@ from e2l.naming.word_facts import WordFacts
 _SHORTLIST = 8
 _FRAGMENT_PENALTY = 30.0
 _STUTTER_PENALTY = 2.0
+_STOCK_PENALTY = 5.0
 _RARE_ORDER_PENALTY = 3.0
 _RAGGED_PENALTY = 14.0
 # The ranker is surer of itself than its record on new domains allows.
@@ -66,9 +67,12 @@ def shortlist(facts: WordFacts, found: Candidates) -> Shortlist:
     reordered = (opening != opening[usual]) & (closing != closing[usual])
     score -= _RARE_ORDER_PENALTY * np.where(reordered, attested[usual] - attested, 0)[found.head]
     score -= _STUTTER_PENALTY * runs.feature("repeats")[found.head]
+    # A name may have a common word of little relevance, but does not reach past a mark for one.
+    is_stock = runs.feature("boilerplate") > 0.7
+    score -= _STOCK_PENALTY * (is_stock & (runs.feature("punctuation") > 0.5))[found.head]
     unfit = corpus.is_stop[corpus.tokens.term[runs.first]] & (runs.feature("opens") == 0)
     unfit |= corpus.is_stop[corpus.tokens.term[runs.last]] & (runs.feature("closes") == 0)
-    unfit |= runs.feature("boilerplate") > 0.7
+    unfit |= is_stock
     useful = ~fragment & ((relevance > 0.5) | (relevance > 0.2) & apart[found.head] & ~added)
     useful &= ~unfit[found.head] & ~(unfit[found.addition] & added)
     own = runs.feature("own")

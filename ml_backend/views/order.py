@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from e2l.model import Model
+from e2l.naming.review_order import review_order
 from ml_backend.views.reading import Reading
 
 _TASKS_FOR_EACH_AUDITED = 3
@@ -10,10 +11,11 @@ _TASKS_FOR_EACH_AUDITED = 3
 
 def open_tasks(readings: Sequence[Reading], model: Model) -> list[Reading]:
     """The audit stays in the order of its draw, so that any part of it is a random sample."""
+    rank = {each.entity_id: n for n, each in enumerate(review_order(model.labelling.entities))}
 
-    def urgency(reading: Reading) -> tuple[float, float, str]:
+    def urgency(reading: Reading) -> int:
         home = model.home(str(reading.records[0].record_id))
-        return (-home[0].priority, home[0].confidence, home[0].entity_id) if home else (0, 0, "")
+        return rank[home[0].entity_id] if home else len(rank)
 
     waiting = [each for each in readings if each.is_open and each.records]
     sample = sorted((each for each in waiting if each.audit), key=lambda each: each.audit or ())
