@@ -19,6 +19,7 @@
 
 .e2l-columns { display: grid; grid-template-columns: minmax(0, 8fr) minmax(0, 5fr); gap: 16px; align-items: start; }
 .e2l-column { display: flex; flex-direction: column; gap: 6px; max-height: calc(100vh - var(--around, 152px)); }
+.lsf-topbar ~ .lsf-wrapper .e2l { --around: 194px; }
 .e2l-scrolls { min-height: 0; overflow-y: auto; }
 .e2l ::-webkit-scrollbar { width: 8px; }
 .e2l ::-webkit-scrollbar-thumb { border-radius: 4px; background: var(--quiet); }
@@ -48,7 +49,7 @@
 .e2l-one .lsf-row:not(:last-child) p, .e2l-one:has(form input:not(:placeholder-shown)) p, .e2l-name:has(input:checked) .e2l-typed :is(p, input) { text-decoration: line-through; opacity: 0.5; }
 .e2l-name:has(input:checked) form { display: grid; height: 24px; font-size: 12px; line-height: 24px; color: var(--quiet); }
 .e2l-name:has(input:checked) form::before { content: 'The ticked name counts. To type one, untick it.'; }
-.e2l-name:has(input:checked) form * { display: none; }
+.e2l-name:has(input:checked) .ant-form-item { display: none; }
 .e2l-confirmed { font-size: 12px; line-height: 20px; color: var(--yes); }
 .e2l-name:has(.e2l-confirmed .lsf-row) { border-left: 3px solid var(--yes); background: #1f8a4c14; }
 .e2l-pick { display: grid; grid-template-columns: minmax(0, 1fr); margin-top: 2px; font-size: 13px; line-height: 20px; }

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from e2l.records import Record
+from e2l.results import Span
 
 FIELD_SEPARATOR = " | "
 _LONGEST_LINE = 300
+_MOST_HIGHLIGHTS = 3
 _EMPTY = "–"
 
 
@@ -58,6 +60,15 @@ def _with_fields(record: Record, tag: str, before: Sequence[str]) -> Shown:
         pieces.append(Piece(str(record.record_id), field.start, length, tag, len(text)))
         text += record.text[field.start : field.end] or _EMPTY
     return Shown(text, pieces)
+
+
+def strongest(pieces: Sequence[Piece], spans: Iterable[Span]) -> list[Span]:
+    """One for each of a few fields, or a screen of lines would be all highlight."""
+    found: dict[Piece, Span] = {}
+    for span in sorted(spans, key=lambda each: -each.score):
+        for piece in [each for each in pieces if any(on_screen([each], span.start, span.end))][:1]:
+            found.setdefault(piece, span)
+    return list(found.values())[:_MOST_HIGHLIGHTS]
 
 
 def on_screen(pieces: Iterable[Piece], start: int, end: int) -> Iterator[tuple[str, int, int]]:

@@ -140,11 +140,19 @@ def test_hard_cases_stay_legible(review, page):
     review.open("seven")
     submit_will(page, "split them by letter", "confirm the names")
     button(page, page.locator(".e2l-row:visible").count(), "Out").click()
+    expect(page.locator(".e2l-evidence")).to_be_in_viewport(ratio=1)
     for name in "name", "terms", *(f"name_{letter}" for letter in "BCDEFG"):
         expect(boxes(page, name)).to_be_in_viewport(ratio=1)
 
-    review.open("markup")
-    expect(page.locator(".e2l-row:visible .lsf-richtext")).to_have_text([MARKUP])
+    task = review.open("markup")
+    line = page.locator(".e2l-row:visible .lsf-richtext")
+    expect(line).to_have_text([MARKUP])
+    page.keyboard.press("e")
+    drag_over(page, line, "lamp")
+    accept(page)
+    (annotation,) = review.project.studio.call("GET", f"/api/tasks/{task['id']}/annotations/")
+    (own,) = (each["value"] for each in annotation["result"] if each["origin"] == "manual")
+    assert MARKUP[own["start"] : own["end"]] == "lamp"
 
     # Highlights cut a line into pieces, which must still run from right to left.
     review.open("arabic")

@@ -188,9 +188,8 @@ def _show(
     prediction.tell("terms", wording.top_terms(adviser, proposal.entity, main.records))
     for key, place in proposal.lines.items():
         prediction.fill(cluster.rows[key][2], place)
-        # A line shows only its strongest span, or the screen would be all highlight.
-        strongest = sorted(proposal.homes[key][1].spans, key=lambda each: -each.score)[:1]
-        prediction.highlight(cluster.pieces(key), strongest)
+        pieces = cluster.pieces(key)
+        prediction.highlight(pieces, display.strongest(pieces, proposal.homes[key][1].spans))
     for letter, group in islice(proposal.groups.items(), 1, None):
         prediction.fill(layout.control(f"name_{letter}"), group.name.text)
     for number, (slot, other) in enumerate(proposal.others.items(), 1):

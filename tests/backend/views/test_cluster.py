@@ -1,8 +1,10 @@
 """What the two cluster screens show, and what each entry on them does."""
 
+from types import SimpleNamespace
+
 import pytest
 
-from ml_backend.views import audit, order, wording
+from ml_backend.views import audit, display, order, wording
 from tests.backend.views.test_decisions import ROWS, cluster_views
 
 PEOPLE = "id,cluster_id,first_name,surname,city\n" + "".join(
@@ -106,6 +108,15 @@ def test_fields_are_shown_apart_and_a_best_value_can_be_corrected(desk, tmp_path
     golden = review.exported().result()[0].entities[0].fields
     assert golden == {"first_name": "Ada", "surname": "Okoro", "city": "Leeds West"}
     assert '"age: 3" does not start with a field' in review.export()["a1"]["note"]
+
+
+def test_a_line_highlights_the_strongest_span_of_each_field():
+    pieces = [display.Piece("r", 0, 10, "line1", 0), display.Piece("r", 12, 5, "line1", 13)]
+    weak, strong, other, unseen = (
+        SimpleNamespace(start=start, end=start + 3, score=score)
+        for start, score in [(0, 0.5), (5, 0.9), (12, 0.1), (400, 1)]
+    )
+    assert display.strongest(pieces, [weak, strong, other, unseen]) == [strong, other]
 
 
 def large(second):
