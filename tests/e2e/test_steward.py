@@ -106,10 +106,9 @@ def test_pushing_again_duplicates_nothing(command, studio, file):
     pushed(command, "--project", project, "--composer", "top-k")
     assert counts()[1] == before + 285
     file.write_text(file.read_text().replace("Aero", "Aura"))
-    assert "Choose another --title" in command("push", file, "--view", "record", status=2)
-    assert "is not as the project" in command(
-        "export", file, "--out", file.with_suffix(".json"), status=2
-    )
+    assert "0 new, 19 changed, 0 removed" in command("push", file, "--view", "record")
+    assert counts()[::2] == (285, 1, "E2L")
+    assert sum("Aura" in row["text"] for row in exported(command, file, "--project", project)) == 19
 
 
 def test_the_record_views_export_applies_moves_and_confirmed_findings(
@@ -128,7 +127,7 @@ def test_the_record_views_export_applies_moves_and_confirmed_findings(
     assert {row["e2l_confirmed"] for row in rows.values() if "410" in row["text"]} == {"False"}
     assert {
         (row["e2l_entity_id"], row["e2l_name"]) for row in rows.values() if "R9" in row["text"]
-    } == {("115", "The robot")}
+    } == {("125", "The robot")}
 
 
 def test_the_doctor_finds_what_push_then_mends(command, studio, new_project, backend):

@@ -58,8 +58,9 @@ class Proposal:
             found.append(said.format(letter) + named + wording.contrast(group.reason, letter, MAIN))
         if parts[_MOST_EXPLAINED:] and not any(group.decided for _, group in parts):
             found = [f"B to {parts[-1][0]} are {len(parts)} other entities."]
+        are_few = len(self.strays) <= _MOST_EXPLAINED
         for row, (key, place) in enumerate(self.lines.items(), 1):
-            why = wording.contrast(self.homes[key][1].reason, "it", MAIN)
+            why = wording.contrast(self.homes[key][1].reason, "it", MAIN) * are_few
             if place == OUT:
                 out.append((row, why))
             elif place not in self.groups:

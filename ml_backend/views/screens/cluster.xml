@@ -12,8 +12,14 @@
       {{ common.note("$columns", "e2l-fields-named") }}
       <View className="e2l-scrolls">
       {%- for row in range(rows) %}
-        {#- A Choices without any child crashes Submit. #}
-        <View className="e2l-row"><Text name="line{{ row + 1 }}" value="$lines[{{ row }}]"/><Choices name="group{{ row + 1 }}" toName="line{{ row + 1 }}" value="$groups[{{ row }}]" choice="single" layout="inline"><View/></Choices></View>
+        <View className="e2l-row">
+          <Text name="line{{ row + 1 }}" value="$lines[{{ row }}]"/>
+          {#- A Choices without any child crashes Submit. #}
+          <Choices name="group{{ row + 1 }}" toName="line{{ row + 1 }}" value="$groups[{{ row }}]" choice="single" layout="inline"><View/></Choices>
+          {#- The editor draws only with the Labels of that one Text. The key arms them all, and
+              as a capital it is repeated without a slow warning. #}
+          <Labels name="label{{ row + 1 }}" toName="line{{ row + 1 }}"><Label value="Evidence" background="#2e9e5b" hotkey="E"/></Labels>
+        </View>
       {%- endfor %}
       </View>
       <View className="e2l-legend">
@@ -25,8 +31,10 @@
         <Header value="The best value of each field" size="5"/>
         {{ common.typed("fields", to, "field: a better value", "e2l-several") }}
       </View>
-      {% set lines %}{% for row in range(rows) %}line{{ row + 1 }}{{ "," if not loop.last }}{% endfor %}{% endset -%}
-      {{ common.evidence(lines) | indent(6) }}
+      <View className="e2l-evidence">
+        {{ common.note("Evidence", "e2l-sample") }}
+        <Header value="These words tell the entity. To add some, press e and drag over them." size="5"/>
+      </View>
     </View>
     <View className="e2l-column">
       {{ common.name(to) | indent(6) }}

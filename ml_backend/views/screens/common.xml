@@ -38,10 +38,3 @@
   </View>
 </View>
 {%- endmacro %}
-
-{% macro evidence(to) -%}
-<View className="e2l-evidence">
-  <Labels name="label" toName="{{ to }}"><Label value="Evidence" background="#2e9e5b" hotkey="e"/></Labels>
-  <Header value="These words tell the entity. To add some, press e and drag over them." size="5"/>
-</View>
-{%- endmacro %}

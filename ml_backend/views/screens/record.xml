@@ -19,7 +19,10 @@
   <View className="e2l-columns">
     <View className="e2l-column">
       <View className="e2l-record"><Text name="text" value="$text"/></View>
-      {{ common.evidence(to) | indent(6) }}
+      <View className="e2l-evidence">
+        <Labels name="label" toName="text"><Label value="Evidence" background="#2e9e5b" hotkey="e"/></Labels>
+        <Header value="These words tell the entity. To add some, press e and drag over them." size="5"/>
+      </View>
       {{ common.told("findings", to, "e2l-findings") }}
       <View className="e2l-split e2l-findings e2l-optional">
         {{ common.told("split", to) }}
