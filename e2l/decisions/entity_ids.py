@@ -81,17 +81,19 @@ class _Votes:
             if (own := stands_for(key))
         }
         for each in statements:
-            own = each.value or found.get(each.records[-1])
+            own = each.value or stands_for(each.records[-1])
             if each.kind is Kind.SAME and own:
                 ((head, count),) = Counter(map(self._head, each.records)).most_common(1)
                 if 2 * count > len(each.records):
                     own_keys = (k for k in each.records if self._head(k) == head)
                     found |= {key: own for key in own_keys if not stands_for(key)}
         for each in statements:
-            if each.kind is Kind.FOLLOWS and (own := found.get(each.others[0])):
+            # Without a key it is no person's, and only tells what became of a cluster.
+            if each.kind in (Kind.FOLLOWS, Kind.JOINED) and each.key:
+                own = each.value if each.kind is Kind.JOINED else found.get(each.others[0])
                 head = self._head(each.others[0])
-                followers = (key for key in each.records if self._head(key) == head)
-                found |= {key: own for key in followers if key not in found}
+                followers = (key for key in each.records if own and self._head(key) == head)
+                found |= {key: str(own) for key in followers if key not in found}
         return found
 
     def _cluster_ids(self) -> dict[str, str]:

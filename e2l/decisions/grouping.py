@@ -63,6 +63,9 @@ class Grouping:
                 if record not in placed and home.get(record) in homes:
                     placed.add(record)
                     partition.join(leader, record)
+            # Without a key, it tells what became of a cluster. That stays with its records.
+            if not each.key and partition.group(leader) == (each.others[0],):
+                partition.join(leader, partition.pieces(each.records)[0])
 
     def _follow_clusters(self, partition: Partition) -> None:
         """The matcher's word joins what it can, but not groups that people named differently."""

@@ -109,18 +109,22 @@ class Resolution:
         }
 
     @cached_property
+    def placed(self) -> set[str]:
+        """The records that were seen, but for those of which all that was said has lapsed."""
+        said = (each for each in self.statements if each.kind is not Kind.FOLLOWS)
+        return {key for each in said for key in (*each.records, *each.others) if key in self.seen}
+
+    @cached_property
     def unsettled(self) -> set[str]:
         """Records that nobody placed, in a cluster that a later run made of several entities."""
-        placed = {key for each in self.statements for key in each.records}
-        found = set[str]()
+        spoken_of = {key for each in self.statements for key in each.records}
+        head, found = self._partition.head, set[str]()
         for cluster_id, records in self._clusters.items():
-            main, known = (
-                stand_in(cluster_id),
-                {self._partition.head(k) for k in placed & {*records}},
-            )
-            others = set(self._partition.pieces(records)) - {self._partition.head(main)}
-            if not all(head in known and self.are_apart(main, head) for head in others):
-                found.update(set(records) - placed)
+            main = head(stand_in(cluster_id))
+            known = {head(key) for key in records if key in spoken_of}
+            others = set(map(head, records)) - {main}
+            if not all(each in known and self.are_apart(main, each) for each in others):
+                found.update(key for key in records if key not in spoken_of)
         return found
 
     @cached_property
@@ -203,10 +207,11 @@ class Resolution:
     def _spokesmen(self) -> dict[str, str | None]:
         """For each stand-in, a record of its entity: one of its cluster's, seen if possible."""
         keys = {key for each in self.statements for key in (*each.records, *each.others)}
+        followers = {e.others[0]: e.records for e in self.statements if e.kind is Kind.FOLLOWS}
         found = {}
         for key in keys:
             if cluster_id := stands_for(key):
-                own = set(self._clusters.get(cluster_id, ()))
+                own = set(self._clusters.get(cluster_id) or followers.get(key, ()))
                 found[key] = min(
                     (each for each in self._partition.group(key) if not stands_for(each)),
                     key=lambda each: (each not in own, each not in self.seen, each),

@@ -12,6 +12,7 @@ from e2l.files.table import Table
 from e2l.records import Record, changed
 from e2l.results import Labelling
 from ml_backend.commands.matcher_run import MatcherRun
+from ml_backend.commands.repairs import with_repairs
 from ml_backend.commands.stored_project import StoredProject
 from ml_backend.studio.api import Json
 from ml_backend.views import notes
@@ -111,6 +112,10 @@ class Export:
         return {key: id_of(key) if counts[id_of(key)] == 1 else key for key in self.review.records}
 
     @cached_property
+    def _keys(self) -> dict[str, str]:
+        return {own: key for key, own in self._ids.items()}
+
+    @cached_property
     def decided(self) -> dict[str, str]:
         """Each record's entity. One without a cluster is an entity of its own."""
         entity_of = self.review.resolution.entity_of
@@ -131,18 +136,9 @@ class Export:
     def _final(self) -> dict[str, str]:
         if not self.repair:
             return self.decided
-        keys = {own: key for key, own in self._ids.items()}
-        members = [each for entity in self._as_decided.entities for each in entity.records]
-        repaired = {keys[each.record_id]: str(each.repaired_id) for each in members}
-        # A repair adds to, or takes from, the entity that people know. That one keeps its id.
-        shared = Counter((new, self.decided[key]) for key, new in repaired.items())
-        seen = {(repaired[key], self.decided[key]) for key in self.review.resolution.seen}
-        ids, taken = dict[str, str](), set[str]()
-        for new, old in sorted(shared, key=lambda pair: (pair not in seen, -shared[pair], pair)):
-            if new not in ids and old not in taken:
-                ids[new] = old
-                taken.add(old)
-        return {key: ids.get(new) or new + "+" * (new in taken) for key, new in repaired.items()}
+        members = (each for entity in self._as_decided.entities for each in entity.records)
+        repaired = {self._keys[each.record_id]: str(each.repaired_id) for each in members}
+        return with_repairs(self.decided, repaired, self.review.resolution)
 
     @cached_property
     def _labelling(self) -> Labelling:
@@ -150,19 +146,21 @@ class Export:
 
     @cached_property
     def _doubted(self) -> set[str]:
-        """Rows that nobody saw and that a name must not be confirmed for."""
-        seen, keys = self.review.resolution.seen, {own: key for key, own in self._ids.items()}
-        found = {
-            *self.unpushed,
-            *self.review.resolution.unsettled,
-            *(key for key, at in self._final.items() if at != self.decided[key]),
-        }
+        """The rows that a name must not be confirmed for: repaired, or unseen and in doubt."""
+        seen, keys = self.review.resolution.placed, self._keys
+        found = {*self.unpushed, *self.review.resolution.unsettled}
         for entity in self._as_decided.entities:
             found |= {keys[each.record_id] for each in entity.records if each.stray}
             parts = [[keys[own] for own in part.record_ids] for part in entity.parts]
             parts.sort(key=lambda part: -sum(key in seen for key in part))
-            found |= {key for part in parts[1:] for key in part}
-        return {key for key in found if key not in seen or self._final[key] != self.decided[key]}
+            found |= {
+                key
+                for part in parts[1:]
+                for key in part
+                if not self.review.is_whole(self.review.records[key].entity_id or "")
+            }
+        repaired = {key for key, at in self._final.items() if at != self.decided[key]}
+        return found.difference(seen) | repaired
 
     def _label(self, entity_of: Mapping[str, str]) -> Labelling:
         ids, records, present = self._ids, self.review.decided_records(), set(entity_of.values())

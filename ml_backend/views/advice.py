@@ -13,7 +13,7 @@ from ml_backend.views.offer import Place
 from ml_backend.views.review import Ledger, Review
 
 MOST_CANDIDATES = 3
-_SAMPLED = 3
+SAMPLED = 3
 _WITHDRAWN_CONFIDENCE = 0.5
 
 
@@ -66,7 +66,7 @@ def typical(entity: Entity) -> list[str]:
     """The few records that stand for a cluster."""
     main = set(entity.parts[0].record_ids) if entity.parts else None
     members = [e for e in entity.records if not e.stray and (not main or e.record_id in main)]
-    return [each.record_id for each in (members or entity.records)[:_SAMPLED]]
+    return [each.record_id for each in (members or entity.records)[:SAMPLED]]
 
 
 class Adviser:
@@ -96,7 +96,7 @@ class Adviser:
             group.name = name.overruled(said.value, self.model.options.alternatives)
             group.confirmed, group.name_rests_on = True, origin(said)
             if self._clusters(said.records).isdisjoint(self._clusters(records)):
-                group.name_of = [*said.records[:_SAMPLED]]
+                group.name_of = [*said.records[:SAMPLED]]
         return group
 
     def _clusters(self, keys: Iterable[str]) -> set[str | None]:
@@ -121,7 +121,7 @@ class Adviser:
         if not by_cluster:
             return None
         ranked = sorted((n, key) for keys in by_cluster.values() for n, key in enumerate(keys))
-        found = self.group([key for _, key in ranked[:_SAMPLED]], whole.entity_id, None)
+        found = self.group([key for _, key in ranked[:SAMPLED]], whole.entity_id, None)
         found.name, found.size = whole.name, len(ranked)
         found.joined = found.decided = True
         found.rests_on = self.acts(whole.entity_id, [Kind.JOINED])

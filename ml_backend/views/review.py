@@ -99,6 +99,11 @@ class Review:
     def names(self) -> dict[str, str]:
         return {key: each.value for key, each in self.resolution.names.items()}
 
+    def is_whole(self, cluster_id: str) -> bool:
+        """Whether a person has said no to the parts that a record's screen proposed."""
+        ours, second = (first_format.part_stand_in(cluster_id, number) for number in (0, 1))
+        return self.resolution.entity(ours) == self.resolution.entity(second)
+
     def train(self, options: Options, memory: Memory | None = None) -> Model:
         return train(
             self.decided_records(),

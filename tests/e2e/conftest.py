@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import requests
 from playwright.sync_api import expect, sync_playwright
 from typer.testing import CliRunner
 
@@ -77,6 +78,17 @@ def command(environment, backend):
         return result.output
 
     return run
+
+
+@pytest.fixture
+def colleague(studio, request):
+    """Another user's session."""
+    session, invitation = requests.Session(), studio.call("GET", "/api/invite")["invite_url"]
+    session.get(studio.url + invitation)
+    login = {"email": f"{request.node.name[:30]}@example.com", "password": LOGIN.password}
+    form = login | {"csrfmiddlewaretoken": session.cookies["csrftoken"]}
+    session.post(studio.url + invitation, form).raise_for_status()
+    return session
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ from contextlib import closing
 from unittest.mock import Mock
 
 import pytest
-import requests
 from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
@@ -19,17 +18,6 @@ from ml_backend.storage.state import State
 from ml_backend.studio.review_setup import set_up_review
 from tests.e2e.driver import LOGIN, StudioProject, as_submitted, eventually, values
 from tests.e2e.screen import label_all, on_task, submit
-
-
-@pytest.fixture
-def colleague(studio, request):
-    """Another user's session."""
-    session, invitation = requests.Session(), studio.call("GET", "/api/invite")["invite_url"]
-    session.get(studio.url + invitation)
-    login = {"email": f"{request.node.name[:30]}@example.com", "password": LOGIN.password}
-    form = login | {"csrfmiddlewaretoken": session.cookies["csrftoken"]}
-    session.post(studio.url + invitation, form).raise_for_status()
-    return session
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from e2l.decisions import Kind
 from e2l.model import Model
@@ -13,6 +13,8 @@ from ml_backend.views.offer import MAIN, OUT, Offer, slot_name
 from ml_backend.views.review import Ledger
 
 Homes = dict[str, tuple[Entity, Member]]
+_Other = tuple[Group, list[str]]
+"""Another cluster, and the lines that go to it."""
 _MOST_EXPLAINED = 3
 
 
@@ -104,38 +106,37 @@ def _rivals(homes: Homes) -> list[str]:
 class _Proposer:
     def __init__(self, adviser: Adviser, homes: Homes, rivals: Sequence[str]) -> None:
         self._adviser, self._homes, self._rivals = adviser, homes, rivals
-        self._seen = adviser.resolution.seen
+        self._seen = adviser.resolution.placed
 
     def propose(self, letters: str) -> Proposal:
-        adviser, homes = self._adviser, self._homes
-        decided: dict[str, list[str]] = defaultdict(list)
-        for key in homes:
-            decided[str(adviser.resolution.entity_of[key])].append(key)
-        entities = [
-            adviser.group(keys, entity_id, _commonest(homes, keys))
-            for entity_id, keys in sorted(decided.items(), key=self._main_first)
-        ]
-        whole, entity = entities[0], _commonest(homes, entities[0].records)
+        whole, *parted = self._entities()
+        entity = _commonest(self._homes, whole.records)
         groups, strays = self._with_findings(whole, entity)
-        proposal = Proposal(entity, homes, dict.fromkeys(homes, OUT))
-        others: list[tuple[Group, list[str]]] = [
-            (found, []) for found in [self._beyond(whole)] if found
-        ]
-        for each in entities[1:]:
-            each.decided = True
+        others: list[_Other] = [(twin, [])] if (twin := self._beyond(whole)) else []
+        for each in parted:
+            each.decided = self._adviser.resolution.are_apart(whole.records[0], each.records[0])
             if found := self._beyond(each):
-                found.joined = False
-                others.append((found, each.records))
+                others.append((replace(found, joined=False), each.records))
             elif each.size > 1 or each.confirmed:
                 groups.append(each)
-        anchor = groups[0].records[0]
-        for found in adviser.candidates(entity, self._rivals, anchor):
+        here = {each.entity_id for each in (whole, *parted)}
+        for found in self._adviser.candidates(entity, self._rivals, groups[0].records[0]):
             fitting = [key for key in strays if self._fits(key, found)]
-            is_new = all(found.entity_id != each.entity_id for each in entities)
-            if is_new and (fitting or not found.decided):
+            if found.entity_id not in here and (fitting or not found.decided):
                 others.append((found, fitting))
+        proposal = Proposal(entity, self._homes, dict.fromkeys(self._homes, OUT))
         self._place(proposal, dict(zip(letters, groups, strict=False)), others)
         return proposal
+
+    def _entities(self) -> list[Group]:
+        """The lines as people have grouped them so far, the main group first."""
+        decided: dict[str, list[str]] = defaultdict(list)
+        for key in self._homes:
+            decided[str(self._adviser.resolution.entity_of[key])].append(key)
+        return [
+            self._adviser.group(keys, entity_id, _commonest(self._homes, keys))
+            for entity_id, keys in sorted(decided.items(), key=self._main_first)
+        ]
 
     def _main_first(self, item: tuple[str, list[str]]) -> tuple[bool, int]:
         """The entity that has the cluster's id, else the largest."""
@@ -171,9 +172,7 @@ class _Proposer:
         better = self._homes[key][1].better_entity
         return bool(better) and self._adviser.entity_now(better) == other.entity_id
 
-    def _place(
-        self, proposal: Proposal, groups: dict[str, Group], others: list[tuple[Group, list[str]]]
-    ) -> None:
+    def _place(self, proposal: Proposal, groups: dict[str, Group], others: list[_Other]) -> None:
         proposal.groups = groups
         for number, (other, keys) in enumerate(others[:MOST_CANDIDATES], 1):
             proposal.others[slot_name(number)] = other

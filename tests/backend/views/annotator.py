@@ -227,7 +227,7 @@ class RecordScreen(Screen):
 
     def _names(self, places):
         if "name" in self.changes:
-            is_echo = self.offer.main.rests_on and places[self.key] == "A"
-            yield self.changes["name"], [self.key], True, *[self._own] * bool(is_echo)
+            there = [e for e in places if e != self.key and places[e] == places[self.key]]
+            yield self.changes["name"], [self.key], True, *there[:1]
         elif places[self.key] == "A":
             yield self.offer.main.name, [self.key], False

@@ -33,23 +33,25 @@ def linked(keys, groups):
     return found
 
 
+def holds(act, rows, members):
+    sides = [{rows[key]["entity_id"] for key in members(side)} for side in act.sides]
+    if act.kind == "together":
+        return bool(sides[0] & sides[1])
+    if act.kind == "apart":
+        return len(sides[0] | sides[1]) > 1
+    return any(rows[key]["decided_name"] == act.kind for key in members(act.sides[0]))
+
+
 def check(rows, clusters, works, members):
     """`rows` is the export by record. `members` turns a side into the records that it has today."""
 
     def entities(*sides):
         return {rows[key]["entity_id"] for side in sides for key in members(side)}
 
-    def holds(act):
-        if act.kind == "together":
-            return entities(act.sides[0]) & entities(act.sides[1])
-        if act.kind == "apart":
-            return len(entities(*act.sides)) > 1
-        return any(rows[key]["decided_name"] == act.kind for key in members(act.sides[0]))
-
     # Rules 1 to 3: only a later deliberate act overrules one, and then the export says so.
     acts = [(when, act) for work in works for act, when in work.acts.items()]
     for when, act in acts:
-        if all(map(members, act.sides)) and not holds(act):
+        if all(map(members, act.sides)) and not holds(act, rows, members):
             near = entities(*act.sides)
             later = [e for at, e in acts if at >= when and e != act and near & entities(*e.sides)]
             # In the record view a name is for a record and its cluster, while they are together.

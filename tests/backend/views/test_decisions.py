@@ -159,11 +159,11 @@ def test_every_stray_is_asked_about_and_accepting_loses_no_part(desk, view):
     large, mixed = review.open("x75"), review.submit(review.open("x49"))
     texts = dict(zip(review.export(), review.table.column("title"), strict=True))
     strays = [key for key in large.places if "Xiaomi" not in texts[key]]
-    review.submit(large.put("Out", *(key for key in strays if large.places[key] == "A")))
+    review.submit(large.put("Out", *strays).put("A", *large.places.keys() - strays))
     rows = review.export()
     assert len(strays) == 20
     named = {key for key, row in rows.items() if row["confirmed"] and row["entity_id"] == "80"}
-    assert named == {key for key, text in texts.items() if "Xiaomi" in text}
+    assert large.places.keys() - strays < named <= {k for k in texts if "Xiaomi" in texts[k]}
     lego, nikon = (
         {rows[k]["entity_id"] for k in mixed.places if w in texts[k]} for w in ("Lego", "Nikon")
     )
@@ -214,6 +214,65 @@ def test_a_changed_record_is_asked_about_again_and_a_settled_change_is_not(desk,
     plan = review.push([("a2", "A", "Something else"), *moved[2:]])
     assert "a2#" in str(plan.to_ask)
     assert [review.export()[key]["reviewed"] for key in ("a2", "a3")] == [False, True]
+
+
+def in_cluster(cluster, *keys):
+    return [(key, cluster if key in keys else own, text) for key, own, text in ROWS]
+
+
+@every_view
+def test_a_reviewed_record_that_the_next_run_moves_joins_no_clusters(desk, view):
+    review = desk(view, ROWS)
+    review.submit(review.open("a3").set(name="Drill"))
+    review.push(in_cluster("B", "a3"))
+    assert {"a1 a2 a3": "Drill", "b1 b2 b3": None}.items() <= review.entities().items()
+
+
+@every_view
+def test_a_record_that_was_taken_out_stays_out_when_its_cluster_is_merged_away(desk, view):
+    more = [(f"b{number}", "B", f"{THINGS[1]} lot {number}") for number in (4, 5)]
+    review = desk(view, [*ROWS, *more])
+    review.submit(take_out(review.open("a3"), "a3"))
+    week2 = [*in_cluster("B", "a1", "a2", "a3"), *more]
+    assert "a3" in review.entities(rows=week2)
+    review.push(week2)
+    review.restart()
+    assert "a3" in review.entities()
+
+
+@every_view
+def test_nobodys_records_are_not_confirmed_in_a_merge_of_two_named_clusters(desk, view):
+    review = desk(view, ROWS)
+    for key in "a1", "b1":
+        review.submit(review.open(key).set(name=key))
+    review.push([*in_cluster("B", "a1", "a2", "a3"), ("new", "B", THINGS[0])])
+    assert not review.export()["new"]["confirmed"]
+
+
+@every_view
+def test_a_denied_twins_name_is_not_confirmed_for_the_other(desk, view):
+    review = desk(view, TRIPLETS)
+    review.submit(review.open("d1").set(name="Theirs"))
+    denying = deny_twins(review.open("x"))
+    assert denying["name"] == ["Theirs"]
+    review.submit(denying)
+    assert review.entities()["x"] is None
+
+
+@cluster_views
+def test_the_larger_part_of_a_split_keeps_the_id(desk, view):
+    review = desk(view, ROWS)
+    editor = review.open("a1").put("B", "a1", "a2")
+    review.submit(editor.set(verdict="Several entities") if "released" in view else editor)
+    assert [review.export()[key]["entity_id"] for key in ("a1", "a3")] == ["A", "A:part-A"]
+
+
+def test_a_repair_does_not_join_entities_that_people_gave_two_names(desk):
+    review = desk("record", TRIPLETS)
+    for key in "xy":
+        editor = review.open(key).set(name=f"Robot {key}", cluster=f"{key} alone")
+        review.submit(editor)
+    assert {"Robot x", "Robot y"} <= set(review.entities(repair=True).values())
 
 
 @every_view

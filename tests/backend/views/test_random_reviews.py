@@ -70,6 +70,7 @@ class RandomReview:
                 rules.check_ids(before, self.rows)
             self._check_suggestion(self._screen())
         self._check_written()
+        self._check_repairs()
 
     def _ids_are_known(self):
         """Which id a join keeps goes by sizes, and a stale screen or a typed id shows none."""
@@ -233,9 +234,9 @@ class RandomReview:
         def is_echo(act):
             keys = set().union(*map(self.members, act.sides))
             entities = {self.rows[key]["entity_id"] for key in keys}
-            together_anyway = len({anyway[key] for key in keys}) == 1
             if act.kind == "together":
-                return len(entities) == 1 and not together_anyway
+                first, second = ({anyway[key] for key in self.members(s)} for s in act.sides)
+                return len(entities) == 1 and first and second and first.isdisjoint(second)
             if act.kind == "apart":
                 return len(entities) > 1 and keys in self.clusters.values() and not keys & parted
             return False
@@ -262,7 +263,8 @@ class RandomReview:
         """It shows what people decided, and the store's look-up misses nothing."""
         desk, places, rows = self.desk, screen.places({}), self.rows
         asked = desk.model, [screen.editor.task], desk.store.state().layout
-        assert views.predict(*asked, desk.store) == views.predict(*asked, WholeProject(desk.store))
+        (whole,) = views.predict(*asked, WholeProject(desk.store))
+        assert [e | {"origin": "prediction"} for e in whole["result"]] == screen.editor.results
         placed = {
             key for work in self.works.values() for a in work.acts for s in a.sides for key in s
         }
@@ -276,6 +278,9 @@ class RandomReview:
                 assert screen.offer.main.name == name, (key, screen.offer)
 
     def _check_written(self):
+        unprompted = {
+            key for each in self.works if not each.offer.main.rests_on for key in each.shown
+        }
         for key, written in zip(self.rows, self.desk.export().values(), strict=True):
             row = self.rows[key]
             assert (written["entity_id"], written["reviewed"]) == (
@@ -285,7 +290,18 @@ class RandomReview:
             if written["confirmed"]:
                 assert written["name"] == row["decided_name"]
             else:
-                assert not (row["decided_name"] and row["reviewed"]), key
+                assert not (row["decided_name"] and key in unprompted), key
+
+    def _check_repairs(self):
+        """Each is marked, and none undoes what somebody did on purpose."""
+        rows = dict(zip(self.rows, self.desk.export(repair=True).values(), strict=True))
+        for key, row in rows.items():
+            assert row["repaired"] == (row["entity_id"] != self.rows[key]["entity_id"])
+            assert not (row["repaired"] and row["confirmed"])
+            row["decided_name"] = row["confirmed"] and row["name"]
+        for act in (act for work in self.works.values() for act in work.acts):
+            if all(map(self.members, act.sides)) and rules.holds(act, self.rows, self.members):
+                assert rules.holds(act, rows, self.members), act
 
 
 @pytest.mark.parametrize("seed", SEEDS)
