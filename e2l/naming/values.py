@@ -30,11 +30,13 @@ _WEIGHTS = {
     "no_name": -2.0,
     "in_wrong_field": -5.0,
     "words": 0.2,
-    "letters": -0.05,
+    "rare_letters": -0.3,
 }
 # Each is compared with each, so only an entity's commonest values are.
 _MOST_VALUES = 8
 _WORDS_READ = 6
+# For each byte, its letter's place from the commonest down. A slip of the finger is any letter.
+_RARITY = bytes(b"eaionrtslhdcumgpbfkwvyjzxq".find(byte) % 27 for byte in range(256))
 # Agreement in fewer other fields than this says less about a record.
 _AMPLE_FIELDS = 6
 
@@ -184,7 +186,7 @@ def features(fields: Sequence[Votes], totals: Tallies, record_count: int) -> Ite
             "no_name": np.array([is_name and _is_no_name(text) for text in votes.text], float),
             "in_wrong_field": _in_wrong_field(votes, fields),
             "words": np.log(np.bincount(candidate, minlength=count)),
-            "letters": np.log(np.array(list(map(len, votes.folded)), float)),
+            "rare_letters": np.fromiter(map(_rare_letters, votes.folded), float, count),
         }
 
 
@@ -212,6 +214,12 @@ def _resembled(votes: Votes) -> Floats:
 
 def _folded(value: str) -> str:
     return fold(value) or value
+
+
+def _rare_letters(folded: str) -> float:
+    """From 0 to 1. It settles a tie when nothing else in the project can."""
+    letters = folded.encode()
+    return sum(letters.translate(_RARITY)) / (26 * len(letters))
 
 
 def _polish(spelling: str) -> float:

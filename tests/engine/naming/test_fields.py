@@ -71,6 +71,7 @@ def named(*rows, **keywords):
     ("first_names", "best"),
     [
         (["THOMAVS", "THOMAS"], "THOMAS"),
+        (["Edyth", "Edith"], "Edith"),
         (["Jon", "Johm", "John"], "John"),
         (["Marta", "Mxrta", "Marxa"], "Marta"),
         (["J.", "Jonas"], "Jonas"),
