@@ -155,7 +155,7 @@ def flags(reviewer: Reviewer, found: e2l.Labelling) -> str:
 def curves(case: Case, held_out: network.Networks) -> dict[str, list[float]]:
     found: dict[str, list[float]] = defaultdict(list)
     for name, networks in ("E2L", network.shipped()), ("E2L, fitted without this set", held_out):
-        for with_pairs, slips in (True, 0), (False, 0), (True, CARELESS):
+        for with_pairs, slips in [(True, 0), (False, 0), (True, CARELESS)][: 2 + (name == "E2L")]:
             reviewer, is_drawn = Reviewer(case, slips), with_pairs and not slips
             shares, first = [], ""
             with patch.object(network, "shipped", return_value=networks):

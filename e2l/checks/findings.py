@@ -18,7 +18,8 @@ from e2l.checks.verdicts import Verdicts, main_of_rival
 _LEAST_PART = 0.05
 # A piece that has a home elsewhere is a part only if it is a large share of this entity.
 _LEAST_PART_WITH_HOME = 0.3
-_MERGED = 0.4
+_MERGED = 0.3
+# With a part of this share, an entity is merged even if the network for merges doubts it.
 _LARGE_PART, _CUT_COUNTS = 0.25, 0.6
 # In a larger family of twins, each is listed with the largest only.
 _LARGEST_FAMILY = 8
@@ -63,27 +64,14 @@ class Findings:
     ) -> "Findings":
         """`pieces` are those of the corrected groups."""
         piece, size = pieces.of_form, pieces.entity_size
-        entity, is_away = pieces.entity[piece], pieces.is_away
-        has_home = pieces.owner[pieces.group] != NOBODY
-        least = np.where(has_home, _LEAST_PART_WITH_HOME, _LEAST_PART) * size[pieces.entity]
-        is_part = is_away & ~(pieces.is_visiting & has_home) & (pieces.size >= np.maximum(least, 2))
-        doubt = groups.maximum(entity, verdicts.stray, len(size))
-        is_said = groups.mean(entity, settled.tag != UNKNOWN, len(size)) == 1
-        has_part = groups.maximum(pieces.entity, is_part, len(size))
-        # Two records that differ are a merge as much as they are a stray.
-        merged = np.where(size < 4, doubt, np.minimum(verdicts.merged, doubt))
-        is_large = is_part & (pieces.size >= _LARGE_PART * size[pieces.entity])
-        cut = groups.mean(piece, verdicts.stray, len(pieces)) * is_large
-        merged = np.maximum(merged, groups.maximum(pieces.entity, cut, len(size)) * _CUT_COUNTS)
-        merged = np.where(is_said & np.isin(doubt, (0, 1)) & (size > 3), has_part, merged)
-        is_part &= merged[pieces.entity] > _MERGED
-
-        better = np.where(is_away[piece] | (entity >= listed), pieces.owner[verdicts.group], NOBODY)
-        rival = main_of_rival(forms, found, entity)
-        is_drawn = (found.fit.misfit > _LEAST_MISFIT) & (found.fit.rival_odds > _LEAST_RIVAL)
-        is_drawn &= (
-            (better == NOBODY) & (settled.tag == UNKNOWN) & (rival != entity) & (rival < listed)
-        )
+        entity = pieces.entity[piece]
+        is_part, merged = _parts(verdicts, pieces, settled)
+        is_loose = pieces.is_away[piece] | (entity >= listed)
+        better = np.where(is_loose, pieces.owner[verdicts.group], NOBODY)
+        rival, fit = main_of_rival(forms, found, entity), found.fit
+        is_drawn = (fit.misfit > _LEAST_MISFIT) & (fit.rival_odds > _LEAST_RIVAL)
+        is_drawn &= (better == NOBODY) & (settled.tag == UNKNOWN)
+        is_drawn &= (rival != entity) & (rival < listed)
         twins = _twins(pieces, listed)
         return cls(
             pieces,
@@ -99,6 +87,25 @@ class Findings:
     def is_stray(self) -> Bools:
         """For each form."""
         return (self.pieces.is_away & ~self.is_part)[self.pieces.of_form]
+
+
+def _parts(verdicts: Verdicts, pieces: Pieces, settled: Settled) -> tuple[Bools, Floats]:
+    """Which pieces are parts, and each entity's chance of being merged."""
+    size, entity = pieces.entity_size, pieces.entity[pieces.of_form]
+    has_home = pieces.owner[pieces.group] != NOBODY
+    least = np.where(has_home, _LEAST_PART_WITH_HOME, _LEAST_PART) * size[pieces.entity]
+    is_part = pieces.is_away & (pieces.size >= least.clip(2)) & ~(pieces.is_visiting & has_home)
+
+    doubt = groups.maximum(entity, verdicts.stray, len(size))
+    # Two records that differ are a merge as much as they are a stray.
+    merged = np.where(size < 4, doubt, np.minimum(verdicts.merged, doubt))
+    is_large = is_part & (pieces.size >= _LARGE_PART * size[pieces.entity])
+    cut = groups.mean(pieces.of_form, verdicts.stray, len(pieces)) * is_large
+    merged = np.maximum(merged, groups.maximum(pieces.entity, cut, len(size)) * _CUT_COUNTS)
+    is_settled = groups.mean(entity, settled.tag != UNKNOWN, len(size)) == 1
+    is_settled &= np.isin(doubt, (0, 1)) & (size > 3)
+    merged = np.where(is_settled, groups.maximum(pieces.entity, is_part, len(size)), merged)
+    return is_part & (merged[pieces.entity] > _MERGED), merged
 
 
 def _twins(pieces: Pieces, listed: int) -> Ints:

@@ -21,6 +21,7 @@ from e2l.text.terms import Terms
 MOST_FIELDS = 16
 _SHORTEST_CODE = 4
 _USUAL_RECURRENCE = 0.15
+_HARDLY_ANY = 0.06
 _SERIAL = 0.5
 _BATCH_FORMS = 50_000
 _LONGEST_QUANTITY = 7
@@ -191,8 +192,14 @@ def _meaning(bags: _Bags, pattern: Ints, field: Ints) -> Floats:
     is_clustered = (np.bincount(bags.cluster) > 2)[bags.cluster]
     inside = groups.total(bags.entry_term, is_clustered[bags.entry_bag], len(field))
     alike = Distinct.of(field, pattern + 1)
-    recurring = groups.total(alike.number, inside * (count > 1), len(alike))
-    share = (recurring + 3) / (groups.total(alike.number, inside, len(alike)) + 3)
+
+    def recurring(weight: Floats | Bools) -> Floats:
+        found = groups.total(alike.number, weight * (count > 1), len(alike))
+        return (found + 3) / (groups.total(alike.number, weight, len(alike)) + 3)
+
+    # A few common terms, such as a model's number, can share their pattern with the serial ones.
+    share, of_distinct = recurring(inside), recurring(inside > 0)
+    share = np.where(of_distinct < _HARDLY_ANY, of_distinct / 2, share)
     meaning = np.sqrt(share / _USUAL_RECURRENCE).clip(0, 1)[alike.number]
     return np.where((count == 1) & (inside == 1), meaning, 1).astype(np.float32)
 

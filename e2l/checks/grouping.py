@@ -15,7 +15,7 @@ from e2l.arrays.groups import Bools, Floats, Ints
 from e2l.checks import comparison, links, setting
 from e2l.checks.comparison import Bytes
 from e2l.checks.forms import Forms
-from e2l.checks.learning import Examples, Judge
+from e2l.checks.learning import FROM_MATCHER, Examples, Judge
 from e2l.checks.links import Links
 from e2l.checks.membership import Membership, Trials
 from e2l.checks.neighbours import Search
@@ -93,7 +93,7 @@ class Start:
     def imitator(self, words: Network, cluster: Ints) -> Judge:
         """The network, corrected to agree with the matcher. Too simple to repeat the matcher's
         slips, it learns which fields and which differences count in this project."""
-        compared, trials, found = self.compared, self.trials, Judge(words)
+        compared, trials, found = self.compared, self.trials, Judge(words, FROM_MATCHER)
         pairs, tried = (
             slice(None, None, len(each) // _IMITATED + 1) for each in (compared.pairs, trials.form)
         )

@@ -18,7 +18,8 @@ from e2l.checks.profiles import FULL
 from e2l.checks.settled import Settled
 
 # The prior variances of the weights of a feature, a hidden unit, the log-odds and the offset.
-_VARIANCES = 0.3, 0.05, 0.003, 0.3
+FROM_PEOPLE = 0.3, 0.05, 0.003, 0.3
+FROM_MATCHER = 0.1, 0.02, 0.002, 0.1
 # About this share of the answers are taken to be slips.
 _CARELESS = 0.02
 _MOST_EXAMPLES = 2000
@@ -39,6 +40,7 @@ class Judge:
     """A network, and what this project's examples add to it."""
 
     network: Network
+    variances: tuple[float, ...] = FROM_PEOPLE
     examples: list[Examples] = field(default_factory=list)
     correction: Floats | None = None
     """A weight for each feature and each hidden unit, then for the log-odds, then an offset."""
@@ -74,7 +76,7 @@ class Judge:
         weight = decisions.count[decisions.number] ** -0.5
         stride = -(-len(weight) // _MOST_EXAMPLES)
         scaled, units, odds = self._read(known.features[::stride])
-        variance = np.repeat(_VARIANCES, [scaled.shape[1], units.shape[1], 1, 1])
+        variance = np.repeat(self.variances, [scaled.shape[1], units.shape[1], 1, 1])
         inputs, weight = np.column_stack([scaled, units, odds]), weight[::stride].astype(np.float32)
         self.correction = _fit(inputs, odds, known.same[::stride], weight, variance)
 

@@ -9,8 +9,6 @@ from e2l.checks.settled import UNKNOWN, Settled
 
 # A likely mistake is worth confirming, but an open question also teaches the model.
 _MENDING = 0.2
-_LINES = 0.0
-_POWER = 1.0
 
 
 def priorities(findings: Findings, settled: Settled) -> Floats:
@@ -21,13 +19,13 @@ def priorities(findings: Findings, settled: Settled) -> Floats:
     value = groups.total(offered.entity, _worth(offered.score) * stakes, len(size))
     entity = pieces.entity[pieces.of_form]
     value += groups.total(entity, _worth(np.nan_to_num(findings.stray_score)), len(size))
-    value /= size + np.bincount(offered.entity, minlength=len(size)) + _LINES
+    value /= size + np.bincount(offered.entity, minlength=len(size))
     is_reviewed = (groups.mean(entity, settled.tag != UNKNOWN, len(size)) == 1) & (size > 1)
     return np.where(is_reviewed, 0, (value + 1e-6) / (value + 1))
 
 
 def _worth(wrong: Floats) -> Floats:
-    return _MENDING * wrong + (4 * wrong * (1 - wrong)) ** _POWER
+    return _MENDING * wrong + 4 * wrong * (1 - wrong)
 
 
 def _stake(one: Ints, other: Ints) -> Floats:

@@ -24,7 +24,7 @@ from e2l.checks.settled import UNKNOWN, Settled
 
 _STAYS_AWAY = 0.45
 _LEAVES = 0.5
-_CUT = 0.5
+_CUT = 0.35
 _ALIEN = 0.9
 
 

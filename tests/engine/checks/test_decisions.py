@@ -157,3 +157,14 @@ def test_a_memory_saves_the_comparing_until_the_records_change(monkeypatch):
     for each, wanted, count in zip(runs, expected, [1, 1, 2], strict=True):
         assert e2l.label(each, labels=labels, memory=memory) == wanted
         assert len(made) == count
+
+
+def test_strays_that_people_removed_do_not_teach_that_lot_numbers_matter(example):
+    forms = "Used {} lot {}", "NEW {} boxed lot {}", "2023 {} lot {}", "{} with warranty lot {}"
+    texts = [forms[n % 4].format("Oddo Band 6 tracker", n) for n in range(300)]
+    things = ["garden hose", "bamboo mat", "silk tie", "nylon rope", "granite slab", "tin cup"]
+    labels = [(texts[0], other, other in texts) for other in [*texts[1:4], *things]]
+    records = [*example, *(Record(text, "big", text) for text in texts + things)]
+    entity = e2l.train(records, labels=labels).entity("big")
+    assert {member.record_id for member in entity.records if member.stray} == set(things)
+    assert not entity.merged

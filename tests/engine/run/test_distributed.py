@@ -43,7 +43,14 @@ def test_the_result_is_the_local_one_although_a_worker_is_killed(tmp_path):
     confirmed.write_text(
         "entity_id,name\n" + "".join(f"{key},{names[key].upper()}\n" for key in list(names)[::200])
     )
-    common = records, "--names", confirmed, "--out"
+    pairs, labels = tmp_path / "pairs.csv", tmp_path / "labels.csv"
+    for path, column, step in (pairs, "match_probability", 3), (labels, "clerical_match_score", 90):
+        lines = [
+            f"{a['record_id']},{b['record_id']},{int(a['entity_id'] == b['entity_id'])}"
+            for a, b in zip(rows[::step], rows[1::step], strict=False)
+        ]
+        path.write_text("\n".join([f"unique_id_l,unique_id_r,{column}", *lines]))
+    common = records, "--names", confirmed, "--pairs", pairs, "--labels", labels, "--out"
     assert label(*common, tmp_path / "local.json").exit_code == 0
 
     with cluster(tmp_path, workers=2) as (client, workers):
@@ -57,7 +64,8 @@ def test_the_result_is_the_local_one_although_a_worker_is_killed(tmp_path):
             workers[0].kill()
             assert not (tmp_path / "dask.json").exists()
             assert run.wait(timeout=300) == 0, run.stderr.read()
-        assert 0 < min(shards.values()) <= max(shards.values()) < 6, "one held all six shards"
+        # While one worker checks, the other may borrow its shards, but they start out spread.
+        assert 0 < min(shards.values()) < 6
     assert (tmp_path / "dask.json").read_bytes() == (tmp_path / "local.json").read_bytes()
 
 
