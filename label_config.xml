@@ -33,7 +33,7 @@
 .e2l-act-split, .e2l-act-out { background: #e0a10050; }
 .e2l-act-move, .e2l-act-typed, .e2l-act-1, .e2l-act-2, .e2l-act-3 { background: #1f8a4c40; }
 
-.e2l-name { flex: none; padding-left: 8px; border-left: 3px dashed var(--quiet); }
+.e2l-name { flex: none; padding: 0 4px 0 8px; border-left: 3px dashed var(--quiet); }
 .e2l-typed .lsf-text-area { display: flex; flex-direction: column-reverse; }
 .e2l-typed .lsf-row { font-size: 16px; font-weight: 600; line-height: 24px; }
 .e2l-typed .lsf-textarea__region { display: flex; flex-direction: row; align-items: center; gap: 4px; }
@@ -51,6 +51,7 @@
 .e2l-name:has(input:checked) form::before { content: 'The ticked name counts. To type one, untick it.'; }
 .e2l-name:has(input:checked) .ant-form-item { display: none; }
 .e2l-confirmed { font-size: 12px; line-height: 20px; color: var(--yes); }
+.e2l-name:has(input:checked, .e2l-typed .lsf-row + .lsf-row, .e2l-typed form input:not(:placeholder-shown)) .e2l-confirmed { text-decoration: line-through; opacity: 0.5; }
 .e2l-name:has(.e2l-confirmed .lsf-row) { border-left: 3px solid var(--yes); background: #1f8a4c14; }
 .e2l-pick { display: grid; grid-template-columns: minmax(0, 1fr); margin-top: 2px; font-size: 13px; line-height: 20px; }
 .e2l .e2l-pick :is(.lsf-choices, .e2l-told:has(.lsf-row), .lsf-text-area, [data-testid='textarea-regions']) { display: contents; }

@@ -112,7 +112,7 @@ class _Screen:
             return ""
         parts = self._proposal.parts
         sizes = [f"{part.name} ({wording.counted(len(part.record_ids))})" for part in parts]
-        why = wording.contrast(own.reason, "this one", "the largest")
+        why = wording.contrast(own.reason, "this one", "the first")
         return f"The cluster holds {wording.listed(sizes)}.{why}"
 
     def _why_stray(self) -> str:
