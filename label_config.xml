@@ -102,6 +102,7 @@
 .e2l:where(:has(.e2l-flags :checked)) { --alone: none; --keep: none; --split: none; --name: none; --left: 0.4; --out: block; }
 .e2l:where(:has(.e2l-candidate-1 .lsf-row):has(.e2l-candidate-1 .lsf-choice + .lsf-choice :checked), :has(.e2l-candidate-2 .lsf-row):has(.e2l-candidate-2 .lsf-choice + .lsf-choice :checked), :has(.e2l-candidate-3 .lsf-row):has(.e2l-candidate-3 .lsf-choice + .lsf-choice :checked), :has(.e2l-cluster .lsf-row + .lsf-row, .e2l-cluster input:not(:placeholder-shown))) { --alone: none; --keep: none; --split: none; --name: none; --left: 0.4; --out: none; --move: block; }
 .e2l:where(:has(.e2l-name .e2l-typed .lsf-row + .lsf-row, .e2l-name .e2l-typed form input:not(:placeholder-shown))) { --name: block; }
+.e2l:has(.e2l-cluster .lsf-row + .lsf-row, .e2l-cluster input:not(:placeholder-shown)) :is(.e2l-act-1, .e2l-act-2, .e2l-act-3) { display: none; }
 .e2l-name .e2l-typed .lsf-row:first-child, .e2l-pick { opacity: var(--left); }
 .e2l-act-alone { --act: var(--alone); }
 .e2l-act-keep { --act: var(--keep); }

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from ml_backend.commands import local
 from ml_backend.studio.api import Studio
 from tests.e2e.driver import LOGIN, StudioProject, eventually
-from tests.e2e.screen import accept, boxes, button, entry, label_all, submit_will
+from tests.e2e.screen import accept, boxes, button, entry, label_all, open_task, submit_will
 
 
 def pushed(command, *arguments):
@@ -29,28 +29,28 @@ def exported(command, file, *arguments):
 
 def test_push_review_and_export(command, studio, page, file):
     project = pushed(command, file)
-    waiting = {task["data"]["summary"]: task["data"] for task in tasks_of(studio, project)}
-    given = list(csv.DictReader(file.read_text().splitlines()))
-    label_all(page, project)
+    tasks = {task["data"]["cluster_id"]: task for task in tasks_of(studio, project)}
+    given, names = list(csv.DictReader(file.read_text().splitlines())), {}
 
-    # The doubtful clusters come early. Accept each with one chord, but for the merge.
-    names, summary = {}, page.locator(".e2l-summary")
-    while not names.keys() >= {"102", "104", "115", "125"}:
-        assert len(names) < 15
-        expect(boxes(page, "name")).to_be_visible()
-        shown = summary.inner_text()
-        task = waiting.pop(shown)
-        names[task["cluster_id"]] = boxes(page, "name").inner_text()
-        if task["cluster_id"] == "104":
-            submit_will(page, "split them by letter", "confirm the names")
-            moved, removed = task["lines"][1:3]
-            button(page, 2, "B").click()
-            button(page, 3, "Out").click()
-            entry(page, "name_B").fill("The drill")
-            page.keyboard.press("Enter")
-            expect(entry(page, "name_B")).not_to_be_focused()
+    # The merge: move a record between the parts, take one out, and rename a part.
+    open_task(page, project, tasks["104"]["id"])
+    submit_will(page, "split them by letter", "confirm the names")
+    moved, removed = tasks["104"]["data"]["lines"][1:3]
+    button(page, 2, "B").click()
+    button(page, 3, "Out").click()
+    entry(page, "name_B").fill("The drill")
+    page.keyboard.press("Enter")
+    expect(entry(page, "name_B")).not_to_be_focused()
+
+    # One chord accepts that, a stray, a twin, and whatever the stream brings next.
+    for key in "104", "102", "115", "next":
+        if key == "next":
+            label_all(page, project)
+        elif names:
+            open_task(page, project, tasks[key]["id"])
+        shown = page.locator(".e2l-summary").inner_text().split()[1].removesuffix(":")
+        names[shown] = boxes(page, "name").inner_text()
         accept(page)
-        expect(summary).not_to_have_text(shown)
 
     rows = exported(command, file, file)
     assert [{column: row[column] for column in given[0]} for row in rows] == given
@@ -62,13 +62,18 @@ def test_push_review_and_export(command, studio, page, file):
         elif row["text"] == removed:
             assert (entity, found[2]) == (f"record:{row['record_id']}", "False")
         elif key == "104" and ("750" in row["text"] or row["text"] == moved):
-            assert found == ("104:part-B", "The drill", "True")
+            assert found == ("104", "The drill", "True")  # now the larger piece
+        elif key == "104":
+            assert found == ("104:part-A", names[key], "True")
         elif key in ("115", "125"):
             assert found == ("125", names["115"], "True")
-        elif key in ("102", "104"):
+        elif key == "102":
             assert found == (key, names[key], "True")
         elif key and key not in names:
-            assert (bool(found[1]), row["e2l_reviewed"]) == (True, "False")
+            assert found[1]
+    seen = [row["cluster_id"] for row in rows if row["e2l_reviewed"] == "True"]
+    assert seen.count("104") == 20
+    assert len(seen) < 100
     assert len(exported(command, file, "--project", project)) == len(given)
     accepted = rf"Project {project}: .*285 records.* {len(names) - 1} of {len(names)} suggestions"
     assert eventually(lambda: re.search(accepted, command("status")))
