@@ -231,9 +231,8 @@ class Changes:
         if offer.format == 1:
             return min(self._cluster_id, other.entity_id, key=lambda each: (len(each), each))
         if not offer.main.entity_id:  # it is joined with the first already, and has that id
-            first = next(iter(self._others.values()), other)
-            whole = Place(first.entity_id, size=offer.main.size)
-            return larger_id(whole, other) if first.joined and other.size else ""
+            is_first = other.joined and other is next(iter(self._others.values()))
+            return other.entity_id if is_first or other.size > offer.main.size else ""
         size = sum(at == self._main for at in lines.values())
         size += max(offer.main.size - len(lines), 0)
         own = Place(self._ids.get(self._main, ""), size=size)

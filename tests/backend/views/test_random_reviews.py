@@ -48,10 +48,10 @@ class RandomReview:
 
     def run(self):
         steps = {
-            self.open: 3,
-            self.submit: 8,
+            self.open: 1,
+            self.submit: 10,
             self.update: 4,
-            self.delete: 2,
+            self.delete: 3,
             self.push: 2,
             self.retrain: 2,
             self.restart: 1,
@@ -81,13 +81,18 @@ class RandomReview:
         return True
 
     def submit(self):
-        is_stale = self.was_stale = self.waiting and self.random.random() < 0.5
-        screen = self.waiting.pop(0) if is_stale else self._screen()
-        for _ in range(self.random.choice([0, 0, 1, 1, 2])):
+        is_stale = self.was_stale = self.waiting and self.random.random() < 0.6
+        screen = self.waiting.pop(self.random.choice([0, -1])) if is_stale else self._screen()
+        if not is_stale and self.random.random() < 0.5:  # a colleague has the same task open
+            self.waiting.append(self._screen(screen.editor.task))
+        for _ in range(self.random.choice([0, 0, 0, 1] if is_stale else [0, 1, 1, 2])):
             self._change(screen)
         print("stale" if is_stale else "fresh", end=" ")
         self.works[screen] = rules.Work(screen.shown)
         self._save(screen)
+        if screen.changes and self.random.random() < 0.7:  # or opens it next
+            self._export()
+            self.waiting.insert(0, self._screen(screen.editor.task))
 
     def update(self):
         if not self.works:
@@ -100,7 +105,7 @@ class RandomReview:
 
     def delete(self):
         if self.works:
-            screen = self.random.choice(list(self.works))
+            screen = self.random.choice([e for e in self.works if e.changes] or list(self.works))
             print(screen.editor.annotation["id"], end="")
             self.desk.withdraw(screen.editor)
             del self.works[screen]
@@ -212,8 +217,9 @@ class RandomReview:
             found[row["entity_id"], row["decided_name"]].append(id_of(key))
         return "; ".join(f"{key}={name}: {' '.join(own)}" for (key, name), own in found.items())
 
-    def _screen(self):
-        desk, editor = self.desk, None
+    def _screen(self, task=None):
+        desk = self.desk
+        editor = task and desk.open_task(task)
         while not editor:  # an outdated task may have nothing to suggest
             editor = desk.open_task(self.random.choice(list(desk.tasks.values())))
         is_released = self.view.startswith("released")
@@ -301,7 +307,7 @@ class RandomReview:
             row["decided_name"] = row["confirmed"] and row["name"]
         for act in (act for work in self.works.values() for act in work.acts):
             if all(map(self.members, act.sides)) and rules.holds(act, self.rows, self.members):
-                assert rules.holds(act, rows, self.members), act
+                assert rules.holds(act, rows, lambda side: self.members(side, True)), act
 
 
 @pytest.mark.parametrize("seed", SEEDS)
