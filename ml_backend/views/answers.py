@@ -83,26 +83,27 @@ class Answers:
 
     def name(self) -> GivenName:
         """The main name: picked, typed or left as it was. Its text is empty if there is none."""
-        layout = self._layout
-        text = self.one(layout.name)
-        if self.offer:
-            typed = not self.offer.had_name(text) and bool(text or self.offer.main.confirmed)
-        else:
-            typed = bool(text) and self.typed(layout.name)
-        picked, own = self._picked(), GivenName(text, typed)
-        # The older screens do not show which of the two counts, so there it is the later one.
-        is_open = picked and typed and text and not layout.control("terms")
-        if picked and is_open and self._date(picked) <= self._date(own):
-            self.problem(f'"{text}" was typed, so the pick of "{picked.text}" does not count.')
+        picked, own = self._picked(), self._in_the_box()
+        if not picked:
             return own
-        return picked or own
+        # The older screens do not show which of the two counts, so there it is the later one.
+        is_open = own.deliberate and own.text and not self._layout.control("terms")
+        if is_open and self._date(picked) <= self._date(own):
+            self.problem(f'"{own.text}" was typed, so the pick of "{picked.text}" does not count.')
+            return own
+        return picked
+
+    def _in_the_box(self) -> GivenName:
+        """To empty the box is an act only if it held a confirmed name."""
+        text, offer = self.one(self._layout.name), self.offer
+        if offer:
+            return GivenName(text, not offer.had_name(text) and bool(text or offer.main.confirmed))
+        return GivenName(text, bool(text) and self.typed(self._layout.name))
 
     def _picked(self) -> GivenName | None:
         layout = self._layout
-        numbered = filter(
-            None, map(_NUMBERED.fullmatch, self.every(layout.control("alternatives")))
-        )
-        offered = {found[1]: found[2] for found in numbered}
+        numbered = map(_NUMBERED.fullmatch, self.every(layout.control("alternatives")))
+        offered = {found[1]: found[2] for found in numbered if found}
         label = self.one(layout.control("pick"))
         if label == "Top terms":
             text = self.one(layout.control("terms"))
