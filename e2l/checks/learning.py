@@ -20,8 +20,9 @@ from e2l.checks.settled import Settled
 # The prior variances of the weights of a feature, a hidden unit, the log-odds and the offset.
 FROM_PEOPLE = 0.3, 0.05, 0.003, 0.3
 FROM_MATCHER = 0.1, 0.02, 0.002, 0.1
-# About this share of the answers are taken to be slips.
-_CARELESS = 0.02
+# An answer that the model finds less likely than this counts for less than half. For people, it
+# rises with the share of their answers that the shipped network all but rules out.
+_DOUBTED, _MOST_DOUBTED, _RULED_OUT = 0.02, 0.2, 0.05
 _MOST_EXAMPLES = 2000
 _STEPS = 5
 _BATCH = 4096
@@ -78,7 +79,13 @@ class Judge:
         scaled, units, odds = self._read(known.features[::stride])
         variance = np.repeat(self.variances, [scaled.shape[1], units.shape[1], 1, 1])
         inputs, weight = np.column_stack([scaled, units, odds]), weight[::stride].astype(np.float32)
-        self.correction = _fit(inputs, odds, known.same[::stride], weight, variance)
+        same, doubted = known.same[::stride], _DOUBTED
+        if self.variances is FROM_PEOPLE:
+            is_ruled_out = expit(np.where(same, odds, -odds)) < _RULED_OUT
+            doubted = min(
+                max(5 * float(np.average(is_ruled_out, weights=weight)), doubted), _MOST_DOUBTED
+            )
+        self.correction = _fit(inputs, odds, same, weight, variance, doubted)
 
     def _read(self, *features: Bytes) -> tuple[Floats, Floats, Floats]:
         scaled = np.concatenate(features, axis=1, dtype=np.float32)
@@ -87,18 +94,20 @@ class Judge:
         return scaled, units, self.network.log_odds(units)
 
 
-def _fit(inputs: Floats, odds: Floats, same: Bools, weight: Floats, variance: Floats) -> Floats:
+def _fit(
+    inputs: Floats, odds: Floats, same: Bools, weight: Floats, variance: Floats, doubted: float
+) -> Floats:
     """By Newton's method. The last weight is an offset."""
     centre = np.average(inputs, axis=0, weights=weight)
     inputs = np.column_stack([inputs - centre, np.ones(len(same), np.float32)])
     found = np.zeros(inputs.shape[1], np.float32)
     for step in range(_STEPS):
         chance = expit(odds + inputs @ found)
-        trusted, least_curvature = weight, 0.1
-        if step > 1:
+        trusted, least_curvature = weight, 0.1 if step < 2 else 0.02
+        if step > 1 or doubted > _DOUBTED:
             # An answer that goes against all the others counts as the slip that it probably is.
             likelihood = np.where(same, chance, 1 - chance)
-            trusted, least_curvature = weight * likelihood / (likelihood + _CARELESS), 0.02
+            trusted = weight * likelihood / (likelihood + doubted)
         slope = (trusted * (same - chance)) @ inputs - found / variance
         curvature = trusted * np.maximum(chance * (1 - chance), least_curvature)
         scaled = inputs * np.sqrt(curvature)[:, None]
