@@ -138,7 +138,14 @@ class Export:
             return self.decided
         members = (each for entity in self._as_decided.entities for each in entity.records)
         repaired = {self._keys[each.record_id]: str(each.repaired_id) for each in members}
-        return with_repairs(self.decided, repaired, self.review.resolution)
+        found = with_repairs(self.decided, repaired, self.review.resolution)
+        return found | {key: self.decided[key] for key in self._declared_whole}
+
+    @cached_property
+    def _declared_whole(self) -> set[str]:
+        """The records of the clusters whose proposed parts a person has said no to."""
+        records = self.review.records.items()
+        return {key for key, e in records if e.entity_id and self.review.is_whole(e.entity_id)}
 
     @cached_property
     def _labelling(self) -> Labelling:
@@ -153,12 +160,7 @@ class Export:
             found |= {keys[each.record_id] for each in entity.records if each.stray}
             parts = [[keys[own] for own in part.record_ids] for part in entity.parts]
             parts.sort(key=lambda part: -sum(key in seen for key in part))
-            found |= {
-                key
-                for part in parts[1:]
-                for key in part
-                if not self.review.is_whole(self.review.records[key].entity_id or "")
-            }
+            found |= {key for part in parts[1:] for key in part} - self._declared_whole
         repaired = {key for key, at in self._final.items() if at != self.decided[key]}
         return found.difference(seen) | repaired
 

@@ -32,6 +32,11 @@ class Parts:
             self._answers.say(
                 Kind.JOINED, self._stand_ins[:1], [each], act="whole", deliberate=True
             )
+        self._say_followers()
+
+    def _say_followers(self) -> None:
+        for each, records in zip(self._stand_ins, self._offered, strict=False):
+            self._answers.say(Kind.FOLLOWS, records, [each], act="mixed", deliberate=False)
 
     def say_split(self) -> str:
         """Returns the id of the record's own part."""
@@ -40,8 +45,7 @@ class Parts:
         say, parts = partial(self._answers.say, act="mixed", deliberate=False), self._stand_ins
         for number, each in enumerate(parts[1:], 1):
             say(Kind.DIFFERENT, [each], parts[:number])
-        for each, records in zip(parts, self._offered, strict=False):
-            say(Kind.FOLLOWS, records, [each])
+        self._say_followers()
         if not self._offered:
             question = first_format.LISTED_PARTS
             say(Kind.FOLLOWS, [self._key], parts[:1], value=self._finding, question=question)

@@ -267,6 +267,17 @@ def test_the_larger_part_of_a_split_keeps_the_id(desk, view):
     assert [review.export()[key]["entity_id"] for key in ("a1", "a3")] == ["A", "A:part-A"]
 
 
+@record_views
+def test_a_cluster_that_was_declared_whole_is_confirmed_and_not_cut_by_a_repair(desk, view):
+    review = desk(view)
+    editor = review.open("r42")
+    review.submit(
+        editor.set(**{"whole": "No, it is one entity"} if view == "record" else {"flags": None})
+    )
+    rows = zip(review.export(repair=True).values(), review.table.column("cluster_id"), strict=True)
+    assert {(e["entity_id"], e["confirmed"]) for e, at in rows if at == "104"} == {("104", True)}
+
+
 def test_a_repair_does_not_join_entities_that_people_gave_two_names(desk):
     review = desk("record", TRIPLETS)
     for key in "xy":

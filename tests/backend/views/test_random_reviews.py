@@ -38,7 +38,7 @@ class WholeProject:
 class RandomReview:
     def __init__(self, make_desk, view, seed):
         self.random, self.view, self._numbers = Random(seed), view, count(1)
-        self.file, self.ever = {}, set()
+        self.file, self.ever, self.has_deleted = {}, set(), False
         for cluster, things in CLUSTERS.items():
             for thing in things:
                 self._add(cluster, THINGS[thing])
@@ -73,8 +73,13 @@ class RandomReview:
         self._check_repairs()
 
     def _ids_are_known(self):
-        """Which id a join keeps goes by sizes, and a stale screen or a typed id shows none."""
-        return not self.was_stale and not any("same_as" in each.changes for each in self.works)
+        """Which id a join keeps goes by sizes, and a stale screen or a typed id shows none.
+
+        Nor is it known once a join has been repeated and its origin may have been deleted.
+        """
+        is_repeated = any(not each.offer.main.entity_id for each in self.works)
+        is_typed = any("same_as" in each.changes for each in self.works)
+        return not (self.was_stale or is_typed or (is_repeated and self.has_deleted))
 
     def open(self):
         self.waiting.append(self._screen())
@@ -109,6 +114,7 @@ class RandomReview:
             print(screen.editor.annotation["id"], end="")
             self.desk.withdraw(screen.editor)
             del self.works[screen]
+            self.has_deleted = True
 
     def retrain(self):
         self.desk.train()
