@@ -89,7 +89,7 @@ def tally_explained(corpus: Corpus, relevance: Floats) -> Tallies:
     # A shop's name stands, in many entities, between punctuation with nothing relevant beside it.
     segment = np.cumsum(gap >= Gap.PUNCTUATION, dtype=np.int64)
     token_relevance = np.append(relative(corpus, relevance), 0)[corpus.cell_of_token]
-    idle = per_cell(corpus, groups.maximum(segment, token_relevance, len(gap) + 1)[segment] < 0.4)
+    idle = per_cell(corpus, groups.maximum(segment, token_relevance, len(gap) + 1)[segment] < 0.25)
     weight = usage.evidence / (1 + spread_elsewhere(corpus, usage))
     shapes, shape = np.unique(corpus.terms.shape, return_inverse=True)
     by_shape = {
