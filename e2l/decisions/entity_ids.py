@@ -114,11 +114,10 @@ class _Votes:
         (head,) = heads
         counts = self._counts[head]
         sides = {own for side in (join.records, join.others) if (own := self._vote(head, side))}
+        if (stated := self._now(head, join.value)) in counts:
+            sides.add(stated)
         if len(sides) < 2:
             return
-        stated = self._now(head, join.value)
-        if stated in counts:
-            sides.add(stated)
         kept, *rest = sorted(sides, key=lambda own: (own != stated, -counts[own], _shortest(own)))
         for lost in rest:
             counts[kept] += counts.pop(lost)

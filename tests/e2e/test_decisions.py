@@ -127,7 +127,7 @@ def test_two_annotators_change_their_minds_and_the_matcher_runs_again(
 
     eventually(lambda: KEY in (studio.call("GET", f"/api/tasks/{older.task['id']}/")["meta"] or {}))
     review.submit(stale.set(name="Newer"), colleague)
-    review.submit(older.set(label=None))
+    review.submit(older)
     review.submit(joining.set(same_as=None))
     decided = {"a1 a2": "Newer", "a3": None, "b1 b2 b3": "Both", "c1 c2 c3": None, "d1 d2 d3": None}
     before = review.export()

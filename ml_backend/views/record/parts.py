@@ -28,10 +28,9 @@ class Parts:
         ]
 
     def say_whole(self) -> None:
+        say = partial(self._answers.say, act="whole", deliberate=True, value=self._cluster_id)
         for each in self._stand_ins[1:]:
-            self._answers.say(
-                Kind.JOINED, self._stand_ins[:1], [each], act="whole", deliberate=True
-            )
+            say(Kind.JOINED, self._stand_ins[:1], [each])
         self._say_followers()
 
     def _say_followers(self) -> None:

@@ -228,6 +228,6 @@ class RecordScreen(Screen):
     def _names(self, places):
         if "name" in self.changes:
             there = [e for e in places if e != self.key and places[e] == places[self.key]]
-            yield self.changes["name"], [self.key], True, *there[:1]
+            yield self.changes["name"], [self.key], True, (*there, frozenset([self.key]))[0]
         elif places[self.key] == "A":
             yield self.offer.main.name, [self.key], False

@@ -55,7 +55,8 @@ def check(rows, clusters, works, members):
             near = entities(*act.sides)
             later = [e for at, e in acts if at >= when and e != act and near & entities(*e.sides)]
             # In the record view a name is for a record and its cluster, while they are together.
-            is_void = act.kind.startswith("Typed") and len(act.sides) > 1 and len(near) > 1
+            is_name = act.kind.startswith("Typed") and len(act.sides) > 1
+            is_void = is_name and (len(near) > 1 or act.sides[0] == act.sides[1])
             assert later or is_void, f"lost: {act}"
             assert any(row["note"] for row in rows.values()), f"not listed: {act}"
 

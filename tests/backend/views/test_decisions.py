@@ -44,7 +44,7 @@ def test_updating_an_old_annotation_does_not_restore_its_name(desk, view):
     review = desk(view, ROWS)
     old = review.submit(review.open("a1").set(name="Older"))
     review.submit(review.open("a2").set(name="Newer"), who=2)
-    review.submit(old.set(label=None))
+    review.submit(old)
     review.restart()
     assert (review.entities()["a1 a2 a3"], review.open("a3")["name"]) == ("Newer", ["Newer"])
     assert '"Older" (ann, ' in review.export()["a1"]["note"]
