@@ -110,6 +110,8 @@ class Changes:
         is_out = self._shown == self._alone and Flag.WRONG in self._ticked
         for other, ticked in self._twins():
             joined = ticked and not is_out
+            if ticked and is_out and not other.joined:
+                self._answers.problem("The record was both taken out and joined. It stays alone.")
             if joined != other.joined or not only_changes:
                 self._answers.say(
                     Kind.JOINED if joined else Kind.DIFFERENT,

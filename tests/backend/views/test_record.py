@@ -105,6 +105,18 @@ def test_a_flag_that_is_ticked_by_hand_takes_effect_or_is_reported(desk):
     assert "Duplicate cluster was ticked" in told
 
 
+def test_a_lone_record_that_is_both_taken_out_and_joined_is_reported(desk):
+    review = desk("record")
+    review.submit(review.open("r1").set(flags="Wrong record"))
+    review.train()
+    editor = review.open("r1")
+    carrier = next(each for each in editor.results if "meta" in each)
+    carrier["meta"]["e2l"]["places"]["→1"] = {"entity_id": "103", "records": ["x"]}
+    review.submit(editor.set(flags="Wrong record", same1="Same entity"), who=2)
+    assert "r1" in review.entities()
+    assert "both taken out and joined" in review.export()["r1"]["note"]
+
+
 def test_annotations_made_from_predictions_teach_nothing(desk):
     review = desk("record")
     editor = review.open("r14")
