@@ -89,10 +89,6 @@ class Columns:
         cluster = own[0] if own else self._cluster(table.header)
         return self._with_fields(table, cluster, self._ids(table.header, cluster))
 
-    def of_texts(self, table: Table) -> Chosen:
-        """For a table without ids, whose fields are all named in `text`."""
-        return self._with_fields(table, "", [])
-
     def for_sending(self, table: Table) -> Chosen:
         """As `resolve`, but what version 0.1 kept on this machine leaves it only if asked for."""
         chosen = self.resolve(table)
