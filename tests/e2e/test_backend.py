@@ -176,3 +176,22 @@ def test_label_studio_shows_why_it_cannot_connect(new_project, environment, tmp_
     ):
         new_project([], url=url)
     assert LOGIN.token not in (tmp_path / "backend.log").read_text()
+
+
+def test_several_text_tags_in_a_users_own_config_are_fields(new_project):
+    columns = "city", "surname", "first_name"
+    tags = "".join(
+        f'<Text name="{name}" value="${name}"/><Labels name="in_{name}" toName="{name}">'
+        '<Label value="Evidence"/></Labels>'
+        for name in columns
+    )
+    people = [("Leeds", "Okoro", "Ada"), ("York", "Lind", "Bo"), ("Bath", "Ruiz", "Cai")] * 3
+    tasks = [dict(zip(columns, row, strict=True)) | {"cluster_id": row[0]} for row in people]
+    project = new_project(tasks, f'<View>{tags}<TextArea name="name" toName="city"/></View>')
+    prediction = project.prediction(project.tasks[0])
+    assert values(prediction, "name") == ["Ada Okoro"]
+    spans = [each for each in prediction["result"] if each["type"] == "labels"]
+    found = {(each["to_name"], each["value"]["text"]) for each in spans}
+    assert found >= {("surname", "Okoro"), ("first_name", "Ada")}
+    project.submit(project.tasks[0], name="Ada N. Okoro")
+    assert project.suggested(project.tasks[3]) == ["Ada N. Okoro"]
