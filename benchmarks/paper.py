@@ -2,7 +2,8 @@
 
 python -m benchmarks.paper FOLDER PLOT.png [METHOD]...
 
-With no method named it runs all, and Table 3, which takes about an hour on two cores.
+With no method named it runs all, and Table 3. A method that trains a network runs once for each
+seed, and the plot shows its first.
 """
 
 import sys
@@ -26,6 +27,7 @@ METHODS = {
     "E2L-Bert": (Options.preset("paper-bert"), None, "0.92, 17"),
     "default": (Options(), None, ""),
 }
+SEEDS = (0, 1, 2)
 MERGES = (
     ("canon eos 7d", "nikon 1 j3"),
     ("nikon d610", "nikon d3300", "nikon 1 j1"),
@@ -34,19 +36,15 @@ MERGES = (
 
 
 def table_2(records: list[Record], gold: dict[str, str], methods: list[str], plot: Path) -> None:
-    print("| method | P* | P* = 1 | published | exact names |")
+    print("| method | seed | P* | P* = 1 | published | exact names |")
     found = {}
     for method in methods:
         options, baseline, published = METHODS[method]
-        each = found[method] = e2l.evaluate(records, gold, options, baseline=baseline)
-        cells = (
-            method,
-            f"{each.p_star:.2f}",
-            each.p_star_is_1,
-            published,
-            f"{each.exact:.2f}",
-        )
-        print("|", " | ".join(map(str, cells)), "|", flush=True)
+        for seed in SEEDS if options.classifier != Options.classifier else SEEDS[:1]:
+            each = e2l.evaluate(records, gold, replace(options, seed=seed), baseline=baseline)
+            found.setdefault(method, each)
+            cells = method, seed, each.p_star, each.p_star_is_1, published, each.exact
+            print("|", " | ".join(map(str, cells)), "|", flush=True)
     plot_curves(found, plot)
 
 

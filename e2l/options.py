@@ -9,6 +9,7 @@ from e2l.text.stop_words import stop_words
 
 _MOST_ALTERNATIVES = 7
 _FEWEST_TERMS = 20
+_SEEDS = 2**32
 _PAPER = {
     "tokens": "chunks",
     "group_by": "predicted",
@@ -49,6 +50,8 @@ class Options:
     parser: str = "en_core_web_sm"
     """The spaCy pipeline that finds noun chunks."""
     epochs: int | None = None
+    seed: int = 0
+    """Of all that is random in the training of `bert` and `glove`."""
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> Self:
@@ -70,6 +73,8 @@ class Options:
             faults.append(f"k must be at least 1, not {self.k}.")
         if self.epochs is not None and self.epochs < 1:
             faults.append(f"epochs must be at least 1, not {self.epochs}.")
+        if not 0 <= self.seed < _SEEDS:
+            faults.append(f"seed must be 0 to {_SEEDS - 1}, not {self.seed}.")
         if not 0 < self.beta <= 1:
             faults.append(f"beta must be above 0 and at most 1, not {self.beta}.")
         if not 0 <= self.alternatives <= _MOST_ALTERNATIVES:

@@ -124,6 +124,7 @@ class MethodOptions:
     vectors: Annotated[str | None, _part("For glove: a GloVe file or spaCy pipeline.")] = None
     parser: Annotated[str | None, _part("The spaCy pipeline for noun chunks.")] = None
     epochs: Annotated[int | None, _part("For bert and glove.")] = None
+    seed: Annotated[int | None, _part("For the training of bert and glove (0).")] = None
 
     def options(self) -> "Options":
         from e2l.options import Options

@@ -26,7 +26,7 @@ class Bert(Neural):
 
     @classmethod
     def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> "Bert":
-        with neural.seeded():
+        with neural.seeded(options.seed):
             tokenizer = hub.load(transformers.AutoTokenizer, options.encoder)
             # One class more than there are entities, so that a lone cluster is a task too.
             network = hub.load_with_head(
@@ -41,7 +41,7 @@ class Bert(Neural):
             epochs = options.epochs or neural.enough_epochs(
                 int(corpus.sizes.sum()), _BATCH, _EPOCHS, _FEWEST_STEPS
             )
-            bert.learn(corpus, _RATE, _BATCH, epochs)
+            bert.learn(corpus, _RATE, _BATCH, epochs, options.seed)
         return bert
 
     def frame(self, pieces: Pieces) -> Pieces:

@@ -43,13 +43,12 @@ class Glove(Neural):
         known, width = read_vectors(options.vectors, number)
         # Model codes have no pretrained vector, yet tell entities apart best: each gets its own.
         spread = np.std(list(known.values())) if known else 0.4
-        vectors = (
-            np.random.default_rng(0).normal(0, spread, (len(words) + 1, width)).astype(np.float32)
-        )
+        rng = np.random.default_rng(options.seed)
+        vectors = rng.normal(0, spread, (len(words) + 1, width)).astype(np.float32)
         vectors[0] = 0
         for word, vector in known.items():
             vectors[number[word]] = vector
-        with neural.seeded():
+        with neural.seeded(options.seed):
             glove = cls(
                 _Network(vectors, corpus.entity_count + 1),
                 [[number[word] for word in phrase] for phrase in phrases],
@@ -58,7 +57,7 @@ class Glove(Neural):
             epochs = options.epochs or neural.enough_epochs(
                 int(corpus.sizes.sum()), _BATCH, _EPOCHS, _FEWEST_STEPS
             )
-            glove.learn(corpus, _RATE, _BATCH, epochs)
+            glove.learn(corpus, _RATE, _BATCH, epochs, options.seed)
         return glove
 
     def frame(self, pieces: Pieces) -> Pieces:

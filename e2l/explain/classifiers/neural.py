@@ -37,10 +37,10 @@ def has_fast_bfloat16() -> bool:
 
 
 @contextmanager
-def seeded() -> Iterator[None]:
+def seeded(seed: int = 0) -> Iterator[None]:
     """Repeatable, without touching the caller's random state."""
     with torch.random.fork_rng():
-        torch.manual_seed(0)
+        torch.manual_seed(seed)
         yield
 
 
@@ -76,7 +76,7 @@ class Neural(ABC):
     @abstractmethod
     def logits(self, pieces: torch.Tensor, present: torch.Tensor) -> torch.Tensor: ...
 
-    def learn(self, corpus: Corpus, rate: float, batch_size: int, epochs: int) -> None:
+    def learn(self, corpus: Corpus, rate: float, batch_size: int, epochs: int, seed: int) -> None:
         entries = relevance.corpus_features(corpus)
         texts = groups.split(
             corpus.bags.term[entries].tolist(), corpus.bags.record[entries], len(corpus.texts)
@@ -87,7 +87,7 @@ class Neural(ABC):
             [p for p in self.network.parameters() if p.requires_grad], rate, fused=True
         )
         self.network.train()
-        for batch in batches(inputs, usable, batch_size, epochs):
+        for batch in batches(inputs, usable, batch_size, epochs, seed):
             with self._precision():
                 logits = self._forward([inputs[record] for record in batch])
             wanted = torch.tensor(corpus.entity[batch], device=logits.device)
@@ -151,9 +151,11 @@ class Neural(ABC):
         return torch.autocast(device().type, torch.bfloat16, enabled=self.bfloat16)
 
 
-def batches(inputs: list[Pieces], usable: Ints, size: int, epochs: int) -> Iterator[Ints]:
+def batches(
+    inputs: list[Pieces], usable: Ints, size: int, epochs: int, seed: int = 0
+) -> Iterator[Ints]:
     """Random batches of inputs of like length."""
-    rng, lengths = np.random.default_rng(0), np.array([len(each) for each in inputs])
+    rng, lengths = np.random.default_rng(seed), np.array([len(each) for each in inputs])
     pool = np.arange(len(usable)) // (size * _BATCHES_SORTED_TOGETHER)
     for _ in range(epochs):
         order = rng.permutation(usable)

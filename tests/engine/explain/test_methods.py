@@ -179,3 +179,13 @@ def test_a_costly_classifier_gets_few_masks_and_the_same_top_term(width):
     assert explained(lime, width, costly) == pytest.approx(explained(lime, width), abs=0.2)
     assert explained(lime, width, Rule(costly=True)).argmax() == 3
     assert costly.calls <= max(25 * width, 16)
+
+
+def test_the_seed_sets_a_networks_training(three):
+    def terms(seed):
+        options = installed(Options("glove", epochs=2, seed=seed))
+        return [entity.terms for entity in e2l.label(three, options).entities]
+
+    assert terms(1) == terms(1) != terms(2)
+    with pytest.raises(e2l.InputError, match="seed must be 0 to"):
+        Options(seed=-1)
