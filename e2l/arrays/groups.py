@@ -1,4 +1,7 @@
-"""Operations on flat arrays whose items belong to numbered groups."""
+"""Operations on flat arrays whose items belong to numbered groups.
+
+NumPy's `take` and `compress` are two to five times faster than indexing, so hot code uses them.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -15,6 +18,7 @@ Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Features = dict[str, Floats]
 Item = TypeVar("Item")
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 def compact(numbers: Ints) -> Ints:
@@ -43,31 +47,21 @@ def maximum(group: Ints, values: Floats | Ints | Bools, count: int, empty: float
 
 def best(group: Ints, values: Floats | Ints, count: int) -> Ints:
     """The index of each group's largest value: the first of equals, -1 for an empty group."""
-    winners = np.flatnonzero(values == maximum(group, values, count, -np.inf)[group])[::-1]
+    winners = np.flatnonzero(values == maximum(group, values, count, -np.inf).take(group))[::-1]
     index = np.full(count, -1)
-    index[group[winners]] = winners
+    index[group.take(winners)] = winners
     return index
 
 
 def rank(sorted_group: Ints) -> Ints:
     """Each item's place within its group, from 0."""
     places = np.arange(len(sorted_group))
-    starts = np.flatnonzero(_is_new(sorted_group))
-    return places - np.repeat(starts, np.diff(starts, append=len(places)))
+    return places - np.maximum.accumulate(places * _is_new(sorted_group))
 
 
-def order(first: Ints, second: Ints) -> Ints:
+def order(first: Ints, second: NDArray[np.integer[Any]]) -> Ints:
     """Indices by `first`, then by `second`, which is not negative. Equals keep their order."""
-    if not len(first):
-        return np.arange(0)
-    keys = np.subtract(first, first.min(), dtype=np.int64) * (int(second.max()) + 1) + second
-    index_bits = len(keys).bit_length()
-    if int(keys.max()).bit_length() + index_bits > 64:
-        return np.argsort(keys, kind="stable")
-    # NumPy sorts plain numbers several times faster than it finds their order.
-    packed = ((keys << index_bits) | np.arange(len(keys))).view(np.uint64)
-    packed.sort()
-    return packed.view(np.int64) & ((1 << index_bits) - 1)
+    return _sorted(first, second)[0]
 
 
 @dataclass(frozen=True)
@@ -82,12 +76,11 @@ class Distinct:
 
     @classmethod
     def of(cls, first: Ints, second: Ints | None = None) -> "Distinct":
-        second = np.zeros_like(first) if second is None else second
-        ordered = order(first, second)
-        is_new = _is_new(pair(first, second)[ordered])
-        starts, number = np.flatnonzero(is_new), np.empty_like(ordered)
-        number[ordered] = np.cumsum(is_new) - 1
-        return cls(number, ordered[starts], np.diff(starts, append=len(ordered)))
+        ordered, keys = _sorted(first, second)
+        edges = np.flatnonzero(np.append(is_new := _is_new(keys), True))
+        is_new[:1], number = False, np.empty_like(ordered)
+        number[ordered] = np.cumsum(is_new, out=keys)
+        return cls(number, ordered.take(edges[:-1]), edges[1:] - edges[:-1])
 
     def __len__(self) -> int:
         return len(self.example)
@@ -96,41 +89,59 @@ class Distinct:
 def descending(group: Ints, values: Floats | Ints) -> Ints:
     """Indices by group, then from the largest value down. Equal values keep their order."""
     # A float's bits sort like the float once the negative ones are flipped.
-    bits = (np.float32(0) - values.astype(np.float32)).view(np.int32)
-    return order(group, (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64) + 2**31)
+    bits = (np.float32(0) - values.astype(np.float32, copy=False)).view(np.int32)
+    return order(group, (bits ^ (bits >> 31 | np.int32(-(2**31)))).view(np.uint32))
 
 
 def top(group: Ints, values: Floats | Ints, limit: int) -> Ints:
     """Indices of each group's `limit` largest values, by group and best first."""
     ranked = descending(group, values)
-    return ranked[rank(group[ranked]) < limit]
+    owner, kept = group.take(ranked), np.ones(len(ranked), dtype=bool)
+    kept[limit:] = owner[limit:] != owner[: max(len(owner) - limit, 0)]
+    return ranked.compress(kept)
 
 
 def expand(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
     """Every number in the given ranges, as (index of its range, number)."""
     lengths = stops - starts
     owner = np.repeat(np.arange(len(starts)), lengths)
-    return owner, np.arange(len(owner)) + (stops - np.cumsum(lengths))[owner]
+    return owner, np.arange(len(owner)) + (stops - np.cumsum(lengths)).take(owner)
 
 
 def find(sorted_keys: Ints, wanted: Ints) -> Ints:
     """The index of each wanted key, or -1."""
     if not len(sorted_keys):
         return np.full(wanted.shape, -1)
-    index = np.minimum(np.searchsorted(sorted_keys, wanted), len(sorted_keys) - 1)
-    return np.where(sorted_keys[index] == wanted, index, -1)
+    index = np.searchsorted(sorted_keys, wanted)
+    return (index + 1) * (sorted_keys.take(index, mode="clip") == wanted) - 1
+
+
+def find_rare(sorted_keys: Ints, wanted: Ints) -> Ints:
+    """As `find`, for many keys that are mostly missing: a table of hashes rules those out."""
+    if len(sorted_keys) > 4 * len(wanted):
+        return find(sorted_keys, wanted)
+    bits = len(sorted_keys).bit_length() + 3
+
+    def slots(keys: Ints) -> Ints:
+        return (keys.astype(np.uint64) * _GOLDEN >> np.uint64(64 - bits)).view(np.int64)
+
+    is_taken, found = np.zeros(1 << bits, dtype=bool), np.full(len(wanted), -1)
+    is_taken[slots(sorted_keys)] = True
+    likely = np.flatnonzero(is_taken.take(slots(wanted)))
+    found[likely] = find(sorted_keys, wanted.take(likely))
+    return found
 
 
 def find_pairs(sorted_keys: Ints, first: Ints, second: Ints) -> Ints:
     """As `find`, for keys too many for the processor's cache: it looks them up in order."""
     ordered, found = order(first, second), np.empty(len(first), dtype=np.int64)
-    found[ordered] = find(sorted_keys, pair(first, second)[ordered])
+    found[ordered] = find(sorted_keys, pair(first, second).take(ordered))
     return found
 
 
 def take(values: NDArray[Any], index: Ints, missing: float) -> NDArray[Any]:
     """`values[index]`, with `missing` for -1, at a cost that follows the index alone."""
-    return np.where(index >= 0, values[index] if len(values) else missing, missing)
+    return np.where(index >= 0, values.take(index) if len(values) else missing, missing)
 
 
 def pair(first: Ints, second: Ints) -> Ints:
@@ -149,7 +160,7 @@ def split(items: list[Item], sorted_group: Ints, count: int) -> list[tuple[Item,
 
 def distinct(keys: Ints) -> Ints:
     ordered = np.sort(keys)
-    return ordered[_is_new(ordered)]
+    return ordered.compress(_is_new(ordered))
 
 
 def number(items: Iterable[Item]) -> tuple[Ints, list[Item]]:
@@ -176,6 +187,33 @@ def concatenate(tables: Sequence[Item]) -> Item:
     """Join dataclasses whose fields are all arrays."""
     columns = zip(*(vars(each).values() for each in tables), strict=True)
     return type(tables[0])(*map(np.concatenate, columns))
+
+
+def rows(table: Item, index: Ints | Bools) -> Item:
+    """Some rows of a dataclass whose fields are all arrays."""
+    at = np.flatnonzero(index) if index.dtype == bool else index.astype(np.intp, copy=False)
+    return type(table)(*(column.take(at, axis=0) for column in vars(table).values()))
+
+
+def _sorted(first: Ints, second: NDArray[np.integer[Any]] | None) -> tuple[Ints, Ints]:
+    """The items' order, and in that order a key that is equal for equal items."""
+    if not len(first):
+        return np.arange(0), np.arange(0)
+    keys = np.subtract(first, first.min(), dtype=np.int64)
+    if second is not None:
+        keys *= int(second.max()) + 1
+        keys += second
+    index_bits = len(keys).bit_length()
+    if int(keys.max()).bit_length() + index_bits > 64:
+        ordered = np.argsort(keys, kind="stable")
+        return ordered, keys.take(ordered)
+    # NumPy sorts plain numbers several times faster than it finds their order.
+    keys <<= index_bits
+    keys |= (ordered := np.arange(len(keys)))
+    keys.view(np.uint64).sort()
+    np.bitwise_and(keys, (1 << index_bits) - 1, out=ordered)
+    keys >>= index_bits
+    return ordered, keys
 
 
 def _is_new(ordered: Ints) -> Bools:

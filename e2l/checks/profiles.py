@@ -35,7 +35,7 @@ class Profiles:
         return len(self.size)
 
     def __getitem__(self, rows: Ints) -> "Profiles":
-        return Profiles(*(column.take(rows, axis=0) for column in vars(self).values()))
+        return groups.rows(self, rows)
 
     def regrouped(self, forms: Forms, group: Ints, merged: Ints) -> "Profiles":
         """`merged` is the new number of each of these groups, and `group` that of each form."""

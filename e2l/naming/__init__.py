@@ -1,7 +1,7 @@
 """Composers turn each entity's relevant terms into a name."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -60,8 +60,6 @@ class ComposerInput:
     votes: Floats
     terms: Callable[[], Sequence[Sequence[Term]]]
     convention: Convention
-    twin_group: Ints
-    """Entities with the same number may be one entity, so they may share a name."""
     options: Options
     fields: Mapping[str, Ranked]
     cut_from: Corpus | None = None
@@ -73,7 +71,15 @@ class Draft:
     """A composer's names, which may depend on those that entities in other shards want."""
 
     favourites: Favourites
-    settle: Callable[[Corpus, NameOwners], dict[int, Name]]
+    write: Callable[[Favourites, Corpus, NameOwners], dict[int, Name]]
+
+    def with_twins(self, twin_group: Ints) -> "Draft":
+        """Entities with the same number may be one entity, so they may share a name."""
+        own = self.favourites
+        return Draft(replace(own, twin_group=twin_group[own.entity]), self.write)
+
+    def settle(self, corpus: Corpus, owners: NameOwners) -> dict[int, Name]:
+        return self.write(self.favourites, corpus, owners)
 
 
 def compose_from_runs(given: ComposerInput) -> Draft:
@@ -95,24 +101,22 @@ def compose_from_runs(given: ComposerInput) -> Draft:
     shortlist, scope = groups.concatenate(lists), np.zeros(corpus.entity_count, dtype=np.int64)
     if given.cut_from:  # a part competes for a name only with the other parts of its cluster
         scope[corpus.entity] = given.cut_from.entity
-    favourites = Favourites.of(facts, shortlist, given.twin_group, scope)
+    favourites = Favourites.of(facts, shortlist, scope)
     # Few records are easily misread, whatever the ranker makes of them.
     leaning = 0.4 * np.log(np.clip(corpus.distinct_sizes, 1, 20) / 3)
     if given.convention.sureness:
         leaning += given.convention.sureness.log_odds(corpus)
     style, alternatives = given.convention.style, given.options.alternatives
-    return Draft(
-        favourites, partial(_write, made, shortlist, favourites, leaning, style, alternatives)
-    )
+    return Draft(favourites, partial(_write, made, shortlist, leaning, style, alternatives))
 
 
 def _write(
     made: dict[int, Name],
     shortlist: selection.Shortlist,
-    favourites: Favourites,
     leaning: Floats,
     style: spelling.Style | None,
     alternatives: int,
+    favourites: Favourites,
     corpus: Corpus,
     owners: NameOwners,
 ) -> dict[int, Name]:
@@ -143,7 +147,7 @@ def _write(
 
 
 def _settled(names: dict[int, Name]) -> Draft:
-    return Draft(Favourites.none(), lambda corpus, owners: names)
+    return Draft(Favourites.none(), lambda favourites, corpus, owners: names)
 
 
 def compose_top_k(given: ComposerInput) -> Draft:

@@ -33,7 +33,7 @@ class Favourites:
     """A digest of the name's letters."""
     score: Floats
     twin_group: Ints
-    """Shared by entities that may be one."""
+    """Shared by entities that may be one. At first, each has its own."""
     spare_of: Ints
     """For each spare word, its entity. They are sorted by that, and then best first."""
     spare_key: Ints
@@ -47,7 +47,7 @@ class Favourites:
         return cls(no, no, np.zeros(0), no, no, no, no, np.zeros(0))
 
     @classmethod
-    def of(cls, facts: WordFacts, names: Shortlist, twin_group: Ints, scope: Ints) -> "Favourites":
+    def of(cls, facts: WordFacts, names: Shortlist, scope: Ints) -> "Favourites":
         """Entities compete for a name only if they have the same number in `scope`."""
         corpus, cells = facts.corpus, facts.corpus.cells
         names = names[np.flatnonzero(groups.rank(names.entity) == 0)]
@@ -62,7 +62,7 @@ class Favourites:
             names.entity,
             digest[names.entity],
             names.score,
-            twin_group[names.entity],
+            names.entity,
             owner,
             groups.pair(digest[owner], corpus.terms.number[cells.term[cell]]),
             corpus.best_token[cell],

@@ -52,7 +52,6 @@ def name_parts(
             feedback.votes(cut, records),
             partial(relevance.ranked_terms, cut, summed, options.k),
             given.convention,
-            np.arange(cut.entity_count),
             options,
             fields,
             whole,

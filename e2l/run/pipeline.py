@@ -155,13 +155,14 @@ def start(
         excerpts = on.gathered(on.each(named).shared(names).map(steps.excerpt))
         inputs = excerpts.shared(patterns.once(learn_pattern)).shared(names).shared(terms)
         convention = inputs.shared(totals).once(confirmed.learn)
+    known = on.each(named).shared(totals).each(fields).shared(convention).given(options)
+    drafted = known.map(steps.draft)
     reach(checked, "Naming", 0.55)
     outcomes = on.shared(checked).each(ready(range(len(arranged)))).map(Outcomes.of_shard)
     notes = on.shared(checked).once(lambda own: own.notes)
     del checked
 
-    known = on.each(named).shared(totals).each(fields).each(outcomes)
-    drafted = known.shared(convention).given(options).map(steps.draft)
+    drafted = known.each(drafted).each(outcomes).map(steps.add_findings)
     favourites = on.each(drafted).map(lambda own: own.names.favourites)
     owners = on.gathered(favourites).once(NameOwners.of)
     reach(owners, "Writing", 0.9)

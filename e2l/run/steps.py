@@ -55,9 +55,9 @@ class Explained:
 @dataclass(frozen=True)
 class Drafted:
     names: Draft
-    parts: Mapping[int, tuple[Part, ...]]
     fields: list[dict[str, str]]
     terms: list[tuple[Term, ...]]
+    parts: Mapping[int, tuple[Part, ...]]
 
 
 def split(shard: Shard) -> Words:
@@ -149,25 +149,41 @@ def draft(
     named: Explained,
     totals: Tallies,
     fields: Mapping[str, Ranked],
-    outcome: Outcome,
     convention: Convention,
     options: Options,
 ) -> Drafted:
-    named, entities = named.within(totals), named.shard.entities
+    """It needs nothing of the checks, so it can run beside them."""
+    named = named.within(totals)
     terms = named.evidence.terms(options)
-    given = ComposerInput(
-        named.corpus,
-        named.relevance,
-        named.votes,
-        lambda: terms,
-        convention,
-        outcome.twin_group,
-        options,
-        fields,
+    given = _composer_input(named, terms, fields, convention, options)
+    names = registry.load(registry.COMPOSERS, options.composer)(given)
+    return Drafted(names, values.golden(fields, len(named.shard.entities)), terms, {})
+
+
+def add_findings(
+    named: Explained,
+    totals: Tallies,
+    fields: Mapping[str, Ranked],
+    convention: Convention,
+    options: Options,
+    drafted: Drafted,
+    outcome: Outcome,
+) -> Drafted:
+    given = _composer_input(named.within(totals), drafted.terms, fields, convention, options)
+    return replace(
+        drafted,
+        names=drafted.names.with_twins(outcome.twin_group),
+        parts=merged.name_parts(given, named.shard.records, outcome.part),
     )
-    return Drafted(
-        registry.load(registry.COMPOSERS, options.composer)(given),
-        merged.name_parts(given, named.shard.records, outcome.part),
-        values.golden(fields, len(entities)),
-        terms,
+
+
+def _composer_input(
+    named: Explained,
+    terms: list[tuple[Term, ...]],
+    fields: Mapping[str, Ranked],
+    convention: Convention,
+    options: Options,
+) -> ComposerInput:
+    return ComposerInput(
+        named.corpus, named.relevance, named.votes, lambda: terms, convention, options, fields
     )

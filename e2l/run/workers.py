@@ -145,6 +145,9 @@ def paused_collector() -> Iterator[None]:
         yield
     finally:
         if was_on:
+            if not gc.get_freeze_count():  # else the program has a use of its own for freezing
+                gc.freeze()
+                gc.unfreeze()  # all is now old, or the collector would at once go through it
             gc.enable()
 
 

@@ -62,7 +62,7 @@ class ProjectTerms:
         left, right = tokens.term[first], tokens.term[first + 1]
         pairs = groups.Distinct.of(left, right)
         left, right = left[pairs.example], right[pairs.example]
-        kept = groups.find(self.sorted_hashes, self.terms.hash_of_both(left, right)) >= 0
+        kept = groups.find_rare(self.sorted_hashes, self.terms.hash_of_both(left, right)) >= 0
         return Tally(groups.pair(left, right)[kept], {"count": pairs.count[kept].astype(float)})
 
     def with_joins(self, shards: Sequence[Tally]) -> "ProjectTerms":

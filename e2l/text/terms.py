@@ -78,7 +78,7 @@ class Terms:
         return len(self.text)
 
     def __getitem__(self, index: Ints) -> "Terms":
-        return Terms(**{name: column[index] for name, column in vars(self).items()})
+        return groups.rows(self, index)
 
     def hash_of_both(self, left: Ints, right: Ints) -> Ints:
         return (self.hash[left] * self.hash_shift[right] + self.hash[right]) % HASH_PRIME

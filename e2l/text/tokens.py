@@ -32,7 +32,7 @@ class Tokens:
         return len(self.term)
 
     def __getitem__(self, index: Ints | Bools) -> "Tokens":
-        return Tokens(**{name: column[index] for name, column in vars(self).items()})
+        return groups.rows(self, index)
 
     def neighbours(self) -> Ints:
         """The first token of each two that no punctuation parts."""
@@ -65,7 +65,9 @@ class Vocabulary:
 
     def join(self, tokens: Tokens) -> Tokens:
         first = tokens.neighbours()
-        rule = groups.find(self.join_pairs, groups.pair(tokens.term[first], tokens.term[first + 1]))
+        rule = groups.find_rare(
+            self.join_pairs, groups.pair(tokens.term[first], tokens.term[first + 1])
+        )
         first, rule = first[rule >= 0], rule[rule >= 0]
         free = np.diff(first, prepend=-2) > 1
         first, rule = first[free], rule[free]
