@@ -43,9 +43,11 @@
 .e2l .e2l-typed .lsf-row input { flex: 1; min-width: 0; height: 24px; min-height: 0; padding: 0 6px; font: inherit; }
 .e2l-small .e2l-typed .lsf-row { font-size: 13px; font-weight: 400; }
 @keyframes e2l-odd { from, to { visibility: hidden; } }
-.e2l-typed:has(.lsf-row:last-child:nth-child(odd)) form { animation: e2l-odd 0.12s; }
+.e2l-typed:has(.lsf-row:last-child:nth-child(odd)) form { animation-name: e2l-odd; }
 @keyframes e2l-even { from, to { visibility: hidden; } }
-.e2l-typed:has(.lsf-row:last-child:nth-child(even)) form { animation: e2l-even 0.12s; }
+.e2l-typed:has(.lsf-row:last-child:nth-child(even)) form { animation-name: e2l-even; }
+.e2l-typed form { animation-duration: 0.01s; }
+.e2l-typed form:focus-within { animation-play-state: paused; }
 .e2l-one .lsf-row:not(:last-child) p, .e2l-one:has(form input:not(:placeholder-shown)) p, .e2l-name:has(input:checked) .e2l-typed :is(p, input) { text-decoration: line-through; opacity: 0.5; }
 .e2l-name:has(input:checked) form { display: grid; height: 24px; font-size: 12px; line-height: 24px; color: var(--quiet); }
 .e2l-name:has(input:checked) form::before { content: 'The ticked name counts. To type one, untick it.'; }

@@ -136,6 +136,17 @@ def test_each_answer_is_one_key_and_the_headline_follows(review, page):
     expect(boxes(page, "confirmed")).to_contain_text("A reviewer confirmed")
 
 
+def test_the_keys_work_after_enter_in_a_busy_browser(review, page):
+    review.open("115")
+    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
+    for number in range(8):
+        entry(page, "name").click()
+        page.keyboard.insert_text(f"Name {number}")
+        page.keyboard.press("Enter")
+        expect(entry(page, "name")).not_to_be_focused()
+    expect(boxes(page, "name")).to_have_count(9)
+
+
 def test_hard_cases_stay_legible(review, page):
     review.open("seven")
     submit_will(page, "split them by letter", "confirm the names")
