@@ -16,7 +16,9 @@ from tests.e2e.driver import values
 
 def test_the_demo_starts_suggests_and_stops(studio_program, tmp_path):
     ports = local.free_port(), local.free_port()
-    make = ["make", "--dry-run", "demo", f"STUDIO_PORT={ports[0]}", f"PORT={ports[1]}"]
+    # Under `make test`, the inner make would also print the folders that it enters and leaves.
+    make = ["make", "--dry-run", "--no-print-directory", "demo"]
+    make += [f"STUDIO_PORT={ports[0]}", f"PORT={ports[1]}"]
     chosen = subprocess.check_output(make, cwd=Path(__file__).parents[2], text=True).split()[-4:]
     program = [sys.executable, "-m", "ml_backend.commands.main"]
     command = [*program, "demo", "--label-studio", studio_program, "--folder", tmp_path, *chosen]
