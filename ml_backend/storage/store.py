@@ -20,8 +20,8 @@ from ml_backend.storage.database import DamageError, Database, DiskError
 from ml_backend.storage.state import State, digest_of
 from ml_backend.studio.api import Json
 from ml_backend.views import read_task
-from ml_backend.views.dates import meta_to_keep
-from ml_backend.views.reading import DatedCorrection, Problem, Reading
+from ml_backend.views.dates import lacks_dates, meta_to_keep, with_dates
+from ml_backend.views.reading import DatedCorrection, Dates, Problem, Reading
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _READ_AGAIN_AT_ONCE = 500
@@ -101,7 +101,12 @@ class Store:
         keys = {key for task in tasks if isinstance(task.get("data"), dict) for key in task["data"]}
         layout = _with_columns(self.state(), keys).layout
         read_with = digest_of(layout)
-        rows = [_row(task, read_with, read_task(task, layout)) for task in tasks]
+        known = self._dates([task["id"] for task in tasks if lacks_dates(task)])
+        dated = (with_dates(e, known[e["id"]]) if e["id"] in known else e for e in tasks)
+        rows = [
+            _row(task, read_with, read_task(own, layout))
+            for task, own in zip(tasks, dated, strict=True)
+        ]
         touched = [*(task["id"] for task in tasks), *deleted]
         with self._writing() as db:
             state, before = _with_columns(_state(db), keys), _totals(db, touched)
@@ -122,6 +127,13 @@ class Store:
                 tasks_digest=state.tasks_digest + digest,
                 task_count=state.task_count + count,
             )
+
+    def _dates(self, task_ids: list[int]) -> dict[int, Dates]:
+        query = f"""SELECT json_group_object(id, json(dates)) FROM (
+            SELECT id, json_extract(reading, '$.dates') AS dates FROM tasks WHERE id {_AMONG}
+        ) WHERE dates != '{{}}'"""
+        with self._database.transaction() as db:
+            return msgspec.json.decode(_one(db, query, json.dumps(task_ids)), type=dict[int, Dates])
 
     def read_again(self) -> None:
         """Read whichever tasks were read with another layout than the present one."""
@@ -242,7 +254,7 @@ def _row(task: Json, read_with: str, reading: Reading) -> tuple[object, ...]:
         (str(e.get("updated_at")) for e in made if isinstance(e, dict)), default=None
     )
     problems = [(each.when, stand_in(each.unless_cluster), each) for each in reading.problems]
-    meta = meta_to_keep(task, reading.dates)
+    meta = meta_to_keep(task, reading)
     return (
         *(task["id"], task["created_at"], task["updated_at"], read_with),
         *(_digest(encoded), encoded, json.dumps(task)),

@@ -9,6 +9,8 @@ from e2l.records import Record
 
 Spans = tuple[tuple[int, int], ...]
 ScoredPair = tuple[str, str, float]
+Dates = dict[str, dict[str, list[str]]]
+"""When each annotation's deliberate acts were made, and by whom."""
 Drawn = tuple[int, str]
 """A cluster's place in a random sample, and a digest of the clusters that it was drawn from."""
 
@@ -50,8 +52,7 @@ class Reading:
     statements: tuple[Statement, ...] = ()
     evidence: tuple[Evidence, ...] = ()
     problems: tuple[Problem, ...] = ()
-    dates: dict[str, dict[str, list[str]]] = field(default_factory=dict)
-    """When each annotation's deliberate acts were made, and by whom."""
+    dates: Dates = field(default_factory=dict)
     pairs: tuple[ScoredPair, ...] = ()
     """The matcher's scores."""
     audit: Drawn | None = None

@@ -98,3 +98,16 @@ def test_disk_and_memory_stay_bounded_over_thousands_of_submits(fill, pulled_tas
         early, late = use_after(range(500)), use_after(range(500, 3000))
     room = 0, 1_000_000, 1500, 30_000_000
     assert all(new - old <= most for old, new, most in zip(early, late, room, strict=True))
+
+
+def test_imported_annotations_are_dated_in_label_studio_only_once_edited(
+    fill, pulled_tasks, tmp_path
+):
+    imported = [named(task, "Imported") for task in pulled_tasks]
+    with closing(Store(fill(tmp_path, imported))) as store:
+        assert store.undated() == {}
+        edited = named(pulled_tasks[0], "Imported", 2)
+        store.absorb([edited])
+        (meta,) = store.undated().values()
+    assert imported[0]["updated_at"] in meta
+    assert edited["updated_at"] not in meta
