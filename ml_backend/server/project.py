@@ -27,6 +27,7 @@ _SETUP_PATIENCE = 1.8
 # A project that was just connected gets this long to have a model for its first task.
 _FIRST_MODEL_PATIENCE = 8.0
 _PULL_PATIENCE = 120.0
+_TURN_PATIENCE = 2.0
 
 
 class Project:
@@ -83,6 +84,11 @@ class Project:
 
     def refresh(self, deleted: tuple[int, ...] = ()) -> None:
         self._sync.changed(deleted)
+
+    def refresh_in_turn(self) -> None:
+        """Waits a while for the pull. Many at once would keep annotators out of Label Studio."""
+        self.refresh()
+        self._sync.everything.join(_TURN_PATIENCE)
 
     def tasks(self) -> bytes:
         """As JSON, pulled just now."""

@@ -174,7 +174,7 @@ class Service:
         """Pull each project in use, forget idle ones, and remove our copy of those that left."""
         now = time.time()
         for key, project in list(self._projects.items()):
-            self._forget(key) if project.is_idle(now - _IDLE) else project.refresh()
+            self._forget(key) if project.is_idle(now - _IDLE) else project.refresh_in_turn()
         doubtful = [key for key in list(self._projects) if self._state(key).studio_problem]
         if now - self._swept_at > self.settings.comparison_interval:
             self._swept_at = now

@@ -19,6 +19,7 @@ class Proxy:
         self.flowing, self.holding = threading.Event(), threading.Event()
         self.flowing.set()
         self.seen_tokens, self.expired_tokens = set(), set()
+        self.asked = []
         self.start()
 
     def start(self):
@@ -32,6 +33,7 @@ class Proxy:
         self._server.server_close()
 
     def _forward(self, request):
+        self.asked.append(request)
         if not self.flowing.is_set():
             self.holding.set()
             self.flowing.wait()

@@ -154,6 +154,20 @@ def test_an_unused_project_stays_open_for_its_long_training(
         assert service.project(service.key(project.key)) is ours
 
 
+def test_the_routine_pulls_take_turns(new_project, studio, tmp_path):
+    projects, proxy = [new_project(TASKS[:2], url=None) for _ in range(4)], Proxy(studio.url)
+    settings = BackendSettings(proxy.url, LOGIN.token, tmp_path, sync_interval=3600, **ANY_PROJECT)
+    with closing(Service(settings)) as service:
+        for each in projects:
+            service.project(service.key(each.key)).refresh_now()
+        proxy.asked.clear()
+        service.tidy()
+    proxy.stop()
+    pulled = [int(request.args["project"]) for request in proxy.asked if "project" in request.args]
+    assert pulled == sorted(pulled)
+    assert set(pulled) == {each.id for each in projects}
+
+
 def test_a_long_training_ends_with_its_server(start, new_project, long_work):
     server, _ = start()
     new_project(long_work[0], url=server.url, extra_params=long_work[1])
