@@ -83,6 +83,7 @@ def servers(
             Path(folder or scratch, "studio"),
             local.free_port(),
             LOGIN,
+            {"DJANGO_SETTINGS_MODULE": "label_studio.core.settings.label_studio"},  # as installed
         ) as url,
     ):
         settings = {"LABEL_STUDIO_URL": url, "LABEL_STUDIO_API_KEY": LOGIN.token}

@@ -18,6 +18,17 @@ from e2l.errors import InputError
 
 HOST = "127.0.0.1"
 _STARTUP = 300.0
+# Otherwise a write that meets another fails at once. Label Studio then repeats the whole request a
+# second later, which can double a project or import tasks without their annotations.
+_WRITES_WAIT = """import os
+
+# Label Studio's settings look themselves up while they load.
+os.environ["DJANGO_SETTINGS_MODULE"] = "label_studio.core.settings.label_studio"
+from label_studio.core.settings.label_studio import *
+
+if DJANGO_DB == DJANGO_DB_SQLITE:
+    DATABASES["default"]["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 30}
+"""
 
 
 @dataclass(frozen=True)
@@ -47,7 +58,10 @@ def label_studio(
             "`make demo` does."
         )
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (folder / "writes_wait.py").write_text(_WRITES_WAIT)
     environment = {
+        "PYTHONPATH": str(folder.resolve()),
+        "DJANGO_SETTINGS_MODULE": "writes_wait",
         "LABEL_STUDIO_BASE_DATA_DIR": str(folder.resolve()),
         **dict.fromkeys(
             ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"), str(folder.resolve() / "xdg")
