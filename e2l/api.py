@@ -13,7 +13,7 @@ from e2l.files.labels import labels_from
 from e2l.files.pairs import pairs_from
 from e2l.files.rows import from_columns, id_frame, is_frame, table_or_records
 from e2l.files.table import Table
-from e2l.model import Model, text_digest
+from e2l.model import Model
 from e2l.options import Options
 from e2l.records import Record, checked
 from e2l.results import Entity, Labelling
@@ -56,8 +56,7 @@ def train(
         for note in run.notes.result():
             logger.warning("%s", note)
         labelling, reader = Labelling.joined(list(run.results())), run.reader.result()
-    digests = {str(row.record_id): text_digest(row.text) for row in rows}
-    model = Model(labelling, options, digests, reader)
+    model = Model(labelling, options, rows, reader)
     if source:
         model.labelling.came_from(source)
     return model

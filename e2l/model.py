@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import chain, count
@@ -26,7 +26,7 @@ from e2l.text.tokens import Vocabulary
 FORMAT = 2
 
 
-def text_digest(text: str) -> int:
+def _text_digest(text: str) -> int:
     return zlib.crc32(text.encode())
 
 
@@ -55,10 +55,11 @@ class _Catalogue:
     digests: Ints
 
     @classmethod
-    def of(cls, labelling: Labelling, digests: Mapping[str, int]) -> "_Catalogue":
+    def of(cls, labelling: Labelling, records: Sequence[Record]) -> "_Catalogue":
         entities, unclustered = labelling.entities, labelling.unclustered
         members = chain(*(entity.records for entity in entities), unclustered)
         record_ids = [member.record_id for member in members]
+        digests = {record.record_id: _text_digest(record.text) for record in records}
         return cls(
             entities,
             unclustered,
@@ -88,12 +89,12 @@ class Model:
         self,
         labelling: Labelling | _Catalogue,
         options: Options,
-        digests: Mapping[str, int],
+        records: Sequence[Record],
         reader: Reader,
     ) -> None:
-        """A catalogue has its own digests."""
+        """A catalogue needs no records."""
         self.options = options
-        self._given, self._digests, self._reader = labelling, digests, reader
+        self._given, self._records, self._reader = labelling, records, reader
         self._wanted = frozenset(options.entities)
 
     @cached_property
@@ -121,7 +122,7 @@ class Model:
         """This model, with the names and evidence that another run gave the same clusters."""
         theirs, ours = {entity.entity_id: entity for entity in other.entities}, self._catalogue
         entities = [_overlay(each, theirs.get(each.entity_id)) for each in ours.entities]
-        return Model(replace(ours, entities=entities), self.options, {}, self._reader)
+        return Model(replace(ours, entities=entities), self.options, (), self._reader)
 
     def suggest(self, records: Sequence[Record]) -> list[Suggestion]:
         """Look up the records that the model was trained on, and explain the others."""
@@ -191,12 +192,12 @@ class Model:
                 archive["starts"],
                 archive["digests"],
             )
-            return cls(catalogue, document.options, {}, reader)
+            return cls(catalogue, document.options, (), reader)
 
     @cached_property
     def _catalogue(self) -> _Catalogue:
         given = self._given
-        return given if isinstance(given, _Catalogue) else _Catalogue.of(given, self._digests)
+        return given if isinstance(given, _Catalogue) else _Catalogue.of(given, self._records)
 
     def _is_shown(self, entity: Entity | None) -> bool:
         return not self._wanted or (entity is not None and entity.entity_id in self._wanted)
@@ -207,7 +208,7 @@ class Model:
 
     def _recall(self, record: Record) -> Member | None:
         place = self._catalogue.places.get(record.record_id)
-        if place is None or self._catalogue.digests[place] != text_digest(record.text):
+        if place is None or self._catalogue.digests[place] != _text_digest(record.text):
             return None
         entity, member = self._catalogue.at(place)
         unmoved = (entity.entity_id if entity else None) == record.entity_id

@@ -15,7 +15,8 @@ from e2l.checks.forms import Forms, Sort
 from e2l.checks.profiles import FULL, Profiles
 
 Bytes = NDArray[np.uint8]
-BATCH = 4096
+# No power of two: rows that far apart would crowd each other out of the processor's cache.
+BATCH = 4000
 # Near spellings are looked for among each side's most telling terms only.
 _NEAR_WIDTH = 12
 _NAMES: dict[int, list[str]] = {}
@@ -69,6 +70,8 @@ class _Side:
     term: Ints
     support: Floats
     count: Floats
+    forms: Floats
+    """How many have the term, anywhere."""
     field: Ints
     size: Ints
     weights: dict[str, Floats]
@@ -90,8 +93,8 @@ class _Side:
             "key": traits.key.take(at) ** 2,
         }
         shares = support * np.float32(1 / FULL)
-        field = traits.field.take(at)
-        return cls(term, shares, count, field, profiles.size, weights)
+        everywhere, field = traits.forms.take(at), traits.field.take(at)
+        return cls(term, shares, count, everywhere, field, profiles.size, weights)
 
 
 def features(forms: Forms, small: Profiles, large: Profiles) -> Features:
@@ -135,7 +138,7 @@ def features(forms: Forms, small: Profiles, large: Profiles) -> Features:
             f"{name}_large_peak": np.sqrt(peaks[1]),
             f"{name}_lesser_peak": np.sqrt(np.minimum(*peaks)),
         }
-    found |= _ownership(forms, sides, _of_partner(b.count, partners[0]), both, lacked)
+    found |= _ownership(sides, _of_partner(b.count, partners[0]), both, lacked)
     found |= _divide(sides, across)
     found |= _spelling(sides, near, lacked)
     return found | _fields(forms, sides, across, near, small.fields, large.fields)
@@ -145,7 +148,7 @@ def _same_terms(a: _Side, b: _Side) -> tuple[Bytes, Bytes]:
     """For each term of each side, its place in the other, from 1; or 0."""
     in_b, in_a = np.zeros(a.term.shape, np.uint8), np.zeros(b.term.shape, np.uint8)
     places = np.arange(1, len(b.term) + 1, dtype=np.uint8)[:, None]
-    theirs = np.where(b.term < 0, -2, b.term)
+    theirs = b.term + (b.term >> 31)  # no term is -2 here, so that it matches nothing
     for place, term in enumerate(a.term):
         same = (theirs == term).view(np.uint8)
         in_a += same * np.uint8(place + 1)
@@ -181,8 +184,9 @@ def _near_terms(forms: Forms, a: _Side, b: _Side, across: list[Floats]) -> list[
     # The count of shared bits and the place share a byte, so one maximum finds the best place.
     best = [np.zeros(each.shape, np.uint8) for each in terms]
     places = np.arange(len(terms[1]), dtype=np.uint8)[::-1, None]
+    most = np.full(pairs, 15, np.uint8)  # NumPy is slow to compare with a single number
     for place, own in enumerate(bits[0]):
-        shared = np.minimum(np.bitwise_count(bits[1] & own), np.uint8(15)) * np.uint8(16)
+        shared = np.minimum(np.bitwise_count(bits[1] & own), most) * np.uint8(16)
         best[0][place] = (shared + places).max(axis=0)
         np.maximum(best[1], shared + np.uint8(len(terms[0]) - 1 - place), out=best[1])
     found = []
@@ -200,15 +204,15 @@ def _near_terms(forms: Forms, a: _Side, b: _Side, across: list[Floats]) -> list[
 
 
 def _ownership(
-    forms: Forms, sides: tuple[_Side, _Side], theirs: Floats, both: Floats, lacked: list[Floats]
+    sides: tuple[_Side, _Side], theirs: Floats, both: Floats, lacked: list[Floats]
 ) -> Features:
     """Terms that few forms outside these two groups have, and how well each group agrees."""
-    everywhere = [forms.traits.forms.take(side.term) for side in sides]
+    everywhere = [side.forms for side in sides]
     owned = ((sides[0].count + theirs) / (everywhere[0] + 0.5)) ** 2 * both
     found = {"own_shared": _squashed(owned.sum(axis=0)), "own_peak": np.sqrt(owned.max(axis=0))}
     sure = []
     for name, side, lack, total in zip(("small", "large"), sides, lacked, everywhere, strict=True):
-        repeated = (side.count - 1).clip(0) / (side.count + 1)
+        repeated = (side.count - 1).clip(0, np.inf) / (side.count + 1)
         rare = side.weights["rare"]
         found[f"own_{name}_peak"] = np.sqrt((lack * repeated * side.count / total).max(axis=0))
         # A term that recurs elsewhere is no slip of the pen.
@@ -226,7 +230,7 @@ def _ownership(
 def _divide(sides: tuple[_Side, _Side], across: list[Floats]) -> Features:
     """The cleanest divide by any term, however common: in large groups it cannot be chance."""
     sizes = [side.size.astype(np.float32) for side in sides]
-    gaps = [(side.support - theirs).clip(0) for side, theirs in zip(sides, across, strict=True)]
+    gaps = [(side.support - theirs).clip(0, 1) for side, theirs in zip(sides, across, strict=True)]
     numbers = [gap * (side.weights["number"] > 0) for side, gap in zip(sides, gaps, strict=True)]
     found = {"evidence": np.log(1 + sizes[0] * sizes[1] / (sizes[0] + sizes[1])) / 4}
     for name, each in ("gap", gaps), ("number_gap", numbers):

@@ -73,8 +73,8 @@ class Forms:
     copies: Ints
     digest: Ints
     """Equal for forms with the same terms."""
-    entry_form: Ints
-    """Sorted."""
+    entry_starts: Ints
+    """Where each form starts in `entry_term`, and where the last one ends."""
     entry_term: Ints
     traits: Traits
     steadiness: Floats
@@ -85,7 +85,7 @@ class Forms:
 
     def entries_by(self, owner: Ints) -> Iterator[tuple[Ints, Ints]]:
         """The entries' forms and terms, in batches of whole owners. -1 leaves a form out."""
-        return _batches(self.entry_form, self.entry_term, owner)
+        return _batches(self.entry_starts, self.entry_term, owner)
 
     @classmethod
     def of(cls, entries: Entries, words: Terms, cluster: Ints, apart: Ints) -> "Forms":
@@ -105,7 +105,8 @@ class Forms:
             compact, groups.unpair(np.sort(groups.pair(bags.entry_bag, bags.entry_term)))
         )
         count = np.bincount(term, minlength=len(field))
-        key, steadiness = _recurrence(form, term, field, bags.cluster)
+        starts = np.append(0, np.cumsum(np.bincount(form, minlength=len(bags.cluster))))
+        key, steadiness = _recurrence(starts, term, field, bags.cluster)
         traits = Traits(
             np.append(word, -1),
             field,
@@ -116,7 +117,7 @@ class Forms:
             spellings,
         )
         copies, digest = np.bincount(bags.of_record), bags.digests(noise)
-        return cls(bags.of_record, bags.cluster, copies, digest, form, term, traits, steadiness)
+        return cls(bags.of_record, bags.cluster, copies, digest, starts, term, traits, steadiness)
 
 
 @dataclass(frozen=True)
@@ -159,16 +160,13 @@ def _terms(entries: Entries, words: Terms) -> tuple[Ints, Ints, Ints]:
     return compact(np.cumsum(is_used) - 1)[key], order[word], np.append(field, 0).astype(np.int8)
 
 
-def _batches(form: Ints, term: Ints, owner: Ints) -> Iterator[tuple[Ints, Ints]]:
+def _batches(starts: Ints, term: Ints, owner: Ints) -> Iterator[tuple[Ints, Ints]]:
     load = np.cumsum(np.bincount(owner[owner >= 0])) // _BATCH_FORMS
-    batch, edges = (
-        groups.take(load, owner, -1),
-        np.append(0, np.cumsum(np.bincount(form, minlength=len(owner)))),
-    )
+    batch = groups.take(load, owner, -1)
     for number in groups.distinct(load).tolist():
         own = np.flatnonzero(batch == number)
-        at = groups.expand(edges[own], edges[own + 1])[1]
-        yield form[at], term[at]
+        form, at = groups.expand(starts[own], starts[own + 1])
+        yield own.take(form), term.take(at)
 
 
 def ranks(values: Ints) -> Ints:
@@ -210,12 +208,12 @@ def _rarity(count: Floats | Ints, total: int) -> Floats:
     return (np.log(most / (count + 1)) / np.log(most / 2)).clip(0, 1).astype(np.float32)
 
 
-def _recurrence(form: Ints, term: Ints, field: Ints, cluster: Ints) -> tuple[Floats, Floats]:
+def _recurrence(starts: Ints, term: Ints, field: Ints, cluster: Ints) -> tuple[Floats, Floats]:
     """Each term's `key`, and each field's steadiness."""
     terms, fields = len(field), int(field.max(initial=0)) + 1
     clusters = int(cluster.max(initial=0)) + 1
     recurs, tried, spread = np.zeros((3, terms))
-    for own_form, own_term in _batches(form, term, cluster):
+    for own_form, own_term in _batches(starts, term, cluster):
         filled = Distinct.of(own_form, field[own_term]).example
         alike = Distinct.of(cluster[own_form], field[own_term]).number
         cells = Distinct.of(cluster[own_form], own_term)

@@ -6,8 +6,10 @@ each group is joined to its likeliest neighbour, if that clears the round's bar.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from e2l.arrays import groups
@@ -49,8 +51,12 @@ class Compared:
     profiles: Profiles
     pairs: Ints
     features: Bytes
-    fresh: Bools
-    """The pairs that no earlier round has seen as they are now."""
+    earlier: Ints
+    """Each pair's row in the round before, or -1 if it was not there as it is now."""
+
+    @property
+    def fresh(self) -> Bools:
+        return self.earlier < 0
 
     def again(self, forms: Forms, merged: Ints, profiles: Profiles, pairs: Ints) -> "Compared":
         """`merged` is the new number of each group. Unchanged pairs keep their features."""
@@ -59,13 +65,17 @@ class Compared:
         was[merged] = np.arange(len(merged))
         first, second = groups.unpair(pairs)
         unchanged = np.flatnonzero(is_alone[first] & is_alone[second])
-        row = np.full(len(pairs), -1)
+        row = np.full(len(pairs), -1, dtype=np.int32)
         row[unchanged] = groups.find(self.pairs, links.moved(pairs[unchanged], was))
-        fresh = row < 0
-        features = np.empty((len(pairs), self.features.shape[1]), np.uint8)
-        features[~fresh] = self.features[row[~fresh]]
+        fresh, features = np.flatnonzero(row < 0), _carried(self.features, row)
         features[fresh] = comparison.compare(forms, profiles, first[fresh], second[fresh])
-        return Compared(profiles, pairs, features, fresh)
+        return Compared(profiles, pairs, features, row)
+
+    def judged(self, judge: Judge, earlier_odds: Floats) -> Floats:
+        """The log-odds, by a judge that has learnt nothing since it gave the round before's."""
+        found, fresh = _carried(earlier_odds, self.earlier), np.flatnonzero(self.fresh)
+        found[fresh] = judge.log_odds(self.features.take(fresh, axis=0))
+        return found
 
 
 @dataclass(frozen=True)
@@ -87,7 +97,7 @@ class Start:
             found.append(scored.best(_SCORED_NEIGHBOURS))
         pairs = links.distinct_pairs(np.concatenate(found))
         features = comparison.compare(forms, profiles, *groups.unpair(pairs))
-        compared = Compared(profiles, pairs, features, np.ones(len(pairs), dtype=bool))
+        compared = Compared(profiles, pairs, features, np.full(len(pairs), -1, dtype=np.int32))
         return cls(compared, Trials.of(forms, profiles), copies)
 
     def imitator(self, words: Network, cluster: Ints) -> Judge:
@@ -180,6 +190,7 @@ def regroup(
     words.learn_settled(settled, compared.pairs, compared.fresh, compared.features)
     by_words = words.log_odds(compared.features)
     imitator = start.imitator(networks.words, forms.cluster)
+    by_matcher = imitator.log_odds(compared.features)
     fit, usual = (
         Membership.of(start.trials, each.log_odds(start.trials.features), forms.cluster)
         for each in (words, imitator)
@@ -189,23 +200,23 @@ def regroup(
     is_growing = False
     for number in range(_MOST_ROUNDS + 1):
         pairs = compared.pairs
-        names, context = around.features(pairs, by_words, imitator.log_odds(compared.features))
+        names, context = around.features(pairs, by_words, by_matcher)
         judge.learn_settled(settled, pairs, compared.fresh, context, compared.features)
         odds = judge.log_odds(context, compared.features)
         same, different = settled.verdicts(pairs)
         # Of a record without words we know nothing, so the matcher's word stands.
-        together = homes.together(*groups.unpair(pairs))
-        is_blank = np.logical_or(
-            *(compared.profiles.width[end] == 0 for end in groups.unpair(pairs))
-        )
+        together = homes.together(*(ends := groups.unpair(pairs)))
+        is_blank = np.logical_or(*(compared.profiles.width[end] == 0 for end in ends))
         odds[is_blank] = np.where(together[is_blank] > 0, 0.25, _UNCOMPARED)
         odds[different] = -_CERTAIN
         watch(done := Round(group, compared, names, context, odds))
         if number == _MOST_ROUNDS or (number >= len(_BARS) and not is_growing):
             break
 
-        is_sure = same & ((around.shares.together(*groups.unpair(pairs)) > 0) | (number >= _TYING))
-        is_sure |= (groups.find(copies, pairs) >= 0) & ~different
+        is_sure = same.copy()
+        if number < _TYING:
+            is_sure[same] = around.shares.together(*groups.unpair(pairs[same])) > 0
+        is_sure |= (groups.find_rare(copies, pairs) >= 0) & ~different
         odds = odds + _CERTAIN * is_sure
         chosen = _chosen(pairs, odds - _bar(number, pairs, homes, together), settled)
         wrong = expit(-odds[chosen]) * ~same[chosen]
@@ -222,15 +233,25 @@ def regroup(
         homes, copies = Shares.of(group, home), links.distinct_pairs(links.moved(copies, merged))
         profiles = compared.profiles.regrouped(forms, group, merged)
         # What people told apart still teaches, as the groups on either side grow.
-        kept = pairs[(done.log_odds > _HOPELESS) | same | different]
+        kept = pairs.compress((done.log_odds > _HOPELESS) | same | different)
         found = [links.moved(kept, merged), homes.hubs, settled.ties(), copies]
         if number + 1 == _SECOND_SEARCH:
             found.append(_neighbours(forms, profiles))
         pairs = links.distinct_pairs(np.concatenate(found))
         compared = compared.again(forms, merged, profiles, pairs)
-        words.learn_settled(settled, pairs, compared.fresh, compared.features)
-        by_words = words.log_odds(compared.features)
+        by_matcher = compared.judged(imitator, by_matcher)
+        has_learnt = words.learn_settled(settled, pairs, compared.fresh, compared.features)
+        by_words = (
+            words.log_odds(compared.features) if has_learnt else compared.judged(words, by_words)
+        )
     return Regrouping(group, pairs, odds, seams, around.trust, fit, usual, words)
+
+
+def _carried(values: NDArray[Any], row: Ints) -> NDArray[Any]:
+    """The given rows. Those for -1 are still to be filled."""
+    if not len(values):
+        return np.empty((len(row), *values.shape[1:]), values.dtype)
+    return values.take(row, axis=0)
 
 
 def _bar(number: int, pairs: Ints, homes: Shares, together: Floats) -> Floats:

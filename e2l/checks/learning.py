@@ -59,12 +59,13 @@ class Judge:
         threads.each(fill, threads.slices(len(found), _BATCH))
         return found
 
-    def learn_settled(self, settled: Settled, pairs: Ints, fresh: Bools, *features: Bytes) -> None:
-        """From the `fresh` pairs that people settled."""
+    def learn_settled(self, settled: Settled, pairs: Ints, fresh: Bools, *features: Bytes) -> bool:
+        """From the `fresh` pairs that people settled. Says whether there were any."""
         same, different = settled.verdicts(pairs)
         at = np.flatnonzero((same | different) & fresh)
         rows = np.hstack([each[at] for each in features])
         self.learn(Examples(rows, same[at], links.moved(pairs[at], settled.tag)))
+        return len(at) > 0
 
     def learn(self, examples: Examples) -> None:
         """From these and all earlier ones."""

@@ -36,7 +36,7 @@ def components(pair_keys: Ints, count: int) -> Ints:
 def distinct_pairs(pair_keys: Ints) -> Ints:
     """Sorted, and without a group that is paired with itself."""
     found = groups.distinct(pair_keys)
-    return found[np.not_equal(*groups.unpair(found))]
+    return found.compress(np.not_equal(*groups.unpair(found)))
 
 
 @dataclass(frozen=True)

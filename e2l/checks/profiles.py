@@ -50,7 +50,7 @@ class Profiles:
 
     def keeping(self, kept: Bools) -> "Profiles":
         """As if the other terms had never been written."""
-        term = np.where(kept, self.term, -1)
+        term = (self.term + 1) * kept - 1
         return replace(self, term=term, support=self.support * kept, count=self.count * kept)
 
     def without(self, forms: "Profiles", traits: Traits) -> "Profiles":
@@ -79,21 +79,26 @@ class Profiles:
         traits, fields, found = forms.traits, len(forms.steadiness), cls.empty(count)
         found.size[:], worth = np.bincount(group[group >= 0], minlength=count), worth_of(traits)
         for form, term in forms.entries_by(group):
-            cells = Distinct.of(group[form], term)
-            owner, own_term = group[form[cells.example]], term[cells.example]
-            np.bitwise_or.at(found.fields, owner, np.int32(1) << traits.field[own_term])
+            cells = Distinct.of(of_entry := group.take(form), term)
+            owner, own_term = of_entry.take(cells.example), term.take(cells.example)
+            starts = np.flatnonzero(np.diff(owner, prepend=-1))
+            bits = np.int32(1) << traits.field.take(own_term)
+            found.fields[owner[starts]] = np.bitwise_or.reduceat(bits, starts)
             with_field = found.size[owner]
             if fields > 1:
-                alike = Distinct.of(group[form], traits.field[term]).number
-                filled = Distinct.of(form, traits.field[term]).example
+                field = traits.field.take(term)
+                alike, filled = (
+                    Distinct.of(of_entry, field).number,
+                    Distinct.of(form, field).example,
+                )
                 with_field = np.bincount(alike[filled])[alike[cells.example]]
             support = cells.count / with_field
-            best = groups.top(owner, np.sqrt(support) * worth[own_term], WIDTH)
+            best = groups.top(owner, np.sqrt(support) * worth.take(own_term), WIDTH)
+            found.width[owner[starts]] = np.minimum(np.diff(starts, append=len(owner)), WIDTH)
             place = owner[best] * WIDTH + groups.rank(owner[best])
             found.term.ravel()[place] = own_term[best]
             found.support.ravel()[place] = np.ceil(support[best] * FULL)
             found.count.ravel()[place] = np.minimum(cells.count[best], 2**16 - 1)
-        found.width[:] = (found.term >= 0).sum(axis=1)
         return found
 
 

@@ -148,7 +148,7 @@ class Setting:
         rows = np.empty((0, 0), dtype=np.uint8)
         for start in range(0, max(len(pairs), 1), _BATCH):
             at = slice(start, start + _BATCH)
-            small, large = ends[:, at]
+            small, large = ends[:, at].astype(np.intp)
             found = self._of_pairs(pairs[at], log_odds[at], together[at], small)
             found |= {"usual": 0.5 + usual[at] / 16, "usual_chance": expit(usual[at])}
             found |= self._of_links(pairs[at], size[small], size[large])
@@ -213,7 +213,9 @@ class Setting:
     def _drawn(self, group: Ints, other: Ints) -> Floats:
         """How many of a group's forms would rather be in the other's main cluster."""
         key, total = self._pulls
-        return groups.take(total, groups.find(key, groups.pair(group, self.shares.main[other])), 0)
+        return groups.take(
+            total, groups.find_rare(key, groups.pair(group, self.shares.main[other])), 0
+        )
 
     @cached_property
     def _pulls(self) -> tuple[Ints, Floats]:

@@ -31,9 +31,11 @@ class Settled:
 
     def verdicts(self, pairs: Ints) -> tuple[Bools, Bools]:
         """Which pairs are known to be the same, and which to be different."""
+        same, different = np.zeros((2, len(pairs)), dtype=bool)
+        if (self.tag == UNKNOWN).all():
+            return same, different
         one, other = (self.tag[end] for end in groups.unpair(pairs))
         known = np.flatnonzero((one != UNKNOWN) & (other != UNKNOWN))
-        same, different = np.zeros((2, len(pairs)), dtype=bool)
         same[known] = one[known] == other[known]
         different[known] = groups.find(self.different, links.keys(one[known], other[known])) >= 0
         return same, different

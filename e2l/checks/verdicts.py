@@ -45,7 +45,7 @@ class Verdicts:
         is_away, is_said = pieces.is_away[piece], settled.tag != UNKNOWN
         stray = expit(Judge(networks.strays).log_odds(packed(stray_features(forms, found, pieces))))
         stray[found.fit.aliens] = stray[found.fit.aliens].clip(_ALIEN)
-        stray[np.bincount(forms.entry_form, minlength=len(forms)) == 0] = 0
+        stray[np.diff(forms.entry_starts) == 0] = 0
         stray = np.where(_is_settled(pieces, settled), is_away, stray)
         cuts = Cuts.of(forms, pieces, found.words)
         features = merge_features(forms, found, pieces, stray) | cuts.features

@@ -194,7 +194,7 @@ class Corpus:
 
     @cached_property
     def cells(self) -> Cells:
-        entity = self.entity[self.bags.record]
+        entity = self.entity.take(self.bags.record)
         clustered = np.flatnonzero(entity != NO_ENTITY)
         same = Distinct.of(entity[clustered], self.bags.term[clustered])
         of_entry = np.full(len(entity), -1)
@@ -205,11 +205,15 @@ class Corpus:
 
     @cached_property
     def cell_of_token(self) -> Ints:
-        return self.cells.of_entry[self.bags.of_token]
+        return self.cells.of_entry.take(self.bags.of_token)
+
+    @cached_property
+    def tokens_in_cell(self) -> Ints:
+        return compact(np.bincount(self.cell_of_token + 1, minlength=len(self.cells) + 1)[1:])
 
     @property
     def entry_support(self) -> Floats:
-        return np.append(self.cells.support, 0)[self.cells.of_entry]
+        return np.append(self.cells.support, 0).take(self.cells.of_entry)
 
     @cached_property
     def spellings(self) -> list[str]:

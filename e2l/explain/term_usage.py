@@ -109,13 +109,14 @@ def tally_explained(corpus: Corpus, relevance: Floats) -> Tallies:
 
 
 def per_cell(corpus: Corpus, of_token: Floats | Ints | Bools) -> Floats:
-    return groups.mean(corpus.cell_of_token + 1, of_token, len(corpus.cells) + 1)[1:]
+    cell = np.add(corpus.cell_of_token, 1, dtype=np.intp)
+    return groups.total(cell, of_token, len(corpus.cells) + 1)[1:] / corpus.tokens_in_cell
 
 
 def relative(corpus: Corpus, relevance: Floats) -> Floats:
     """Each cell's relevance, as a share of its entity's highest."""
     entity = corpus.cells.entity
-    return relevance / groups.maximum(entity, relevance, corpus.entity_count, 1e-9)[entity]
+    return relevance / groups.maximum(entity, relevance, corpus.entity_count, 1e-9).take(entity)
 
 
 def relevant(corpus: Corpus, relevance: Floats) -> Floats:

@@ -168,7 +168,8 @@ def _finish(run: str, text: str, start: int, end: int) -> str:
 
 def _with_full_stops(corpus: Corpus, runs: list[str], last: Ints) -> list[str]:
     """A last word keeps its full stop if it is an abbreviation, and often has one in the entity."""
-    rows = [row for row, run in enumerate(runs) if _is_abbreviation(run.rpartition(" ")[2])]
+    is_abbreviation = cache(_is_abbreviation)
+    rows = [row for row, run in enumerate(runs) if is_abbreviation(run.rpartition(" ")[2])]
     tokens, cell = corpus.tokens, corpus.cell_of_token[last[rows]]
     same = np.flatnonzero(np.isin(corpus.cell_of_token, cell))
     places = zip(tokens.record[same].tolist(), tokens.end[same].tolist(), strict=True)

@@ -130,7 +130,8 @@ def golden(fields: Mapping[str, Ranked], entity_count: int) -> list[dict[str, st
 def count_votes(records: Sequence[Record], entity: Ints) -> list[Votes]:
     """`entity` has a number for each record, or NO_ENTITY."""
     layouts: dict[tuple[str, Role], tuple[list[int], list[str]]] = {}
-    for number in np.flatnonzero(entity != NO_ENTITY).tolist():
+    has_fields = np.array([bool(record.fields) for record in records], dtype=bool)
+    for number in np.flatnonzero(has_fields & (entity != NO_ENTITY)).tolist():
         text = records[number].text
         for field in records[number].fields:
             if (own := layouts.get(key := (field.name, field.role))) is None:

@@ -40,13 +40,9 @@ def assemble(
     composed, nameless = drafted.names.settle(named.corpus.within(name_totals), owners), Name()
     names = [composed.get(place, nameless) for place in range(len(numbers))]
     of_part = {members[n].record_id: reasons[n] for n in np.flatnonzero(outcome.part > 0).tolist()}
-    parts = [
-        tuple(
-            replace(each, reason=of_part.get(each.record_ids[0]))
-            for each in drafted.parts.get(place, ())
-        )
-        for place in range(len(numbers))
-    ]
+    parts: list[tuple[Part, ...]] = [()] * len(numbers)
+    for place, own in drafted.parts.items():
+        parts[place] = tuple(replace(each, reason=of_part.get(each.record_ids[0])) for each in own)
     merge_scores = _scores(outcome.merge_score)
     confidences = []
     for place, number in enumerate(numbers):
