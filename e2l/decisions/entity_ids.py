@@ -1,6 +1,6 @@
 """Ids that stay with an entity for as long as it keeps most of its records.
 
-Nothing is stored between exports. Each record votes for the id that it had when people last saw
+These come from the statements alone. Each record votes for the id that it had when people last saw
 it, or else for its cluster's, and each id goes to the entity with the most votes for it.
 """
 
@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from e2l.decisions.grouping import Grouping
 from e2l.decisions.partition import Partition
 from e2l.decisions.statements import Kind, Statement, stands_for
+from e2l.decisions.succession import new_id, one_each
 
 
 def lone_id(record_id: object) -> str:
@@ -28,19 +29,12 @@ def assign(
     own_id: Callable[[str], str],
 ) -> dict[str, str]:
     """Each entity's id, by its head. `taken` are the ids of the clusters that nobody touched."""
-    ids: dict[str, str] = {}
-    used = set(taken)
-    for head, wanted in _Votes(grouping, partition).ranked():
-        if head not in ids and wanted not in used:
-            ids[head] = wanted
-            used.add(wanted)
+    ranked = _Votes(grouping, partition).ranked()
+    ids = one_each((head, wanted) for head, wanted in ranked if wanted not in taken)
+    used: set[object] = {*taken, *ids.values()}
     for record in sorted(records, key=_shortest):
         if (head := partition.head(record)) not in ids:
-            wanted = own_id(record)
-            while wanted in used:
-                wanted += "+"
-            ids[head] = wanted
-            used.add(wanted)
+            ids[head] = new_id(own_id(record), used)
     return ids
 
 

@@ -2,15 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 from e2l.api import label
 from e2l.decisions import Label, lone_id
+from e2l.decisions.succession import new_id
 from e2l.files.columns import Chosen, Columns
 from e2l.files.table import Table
 from e2l.records import Record, changed
 from e2l.results import Labelling
+from ml_backend.commands.exported_ids import ExportedIds
 from ml_backend.commands.matcher_run import MatcherRun
 from ml_backend.commands.repairs import with_repairs
 from ml_backend.commands.stored_project import StoredProject
@@ -19,6 +22,8 @@ from ml_backend.views import notes
 from ml_backend.views.held import CURRENT, PUSHED, id_of
 from ml_backend.views.reading import Reading
 from ml_backend.views.review import Review
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class Export:
     """Of those records."""
     people: Mapping[str, str]
     repair: bool = False
+    earlier: ExportedIds = field(default_factory=ExportedIds)
 
     @classmethod
     def of_file(
@@ -97,7 +103,7 @@ class Export:
 
     def result(self) -> tuple[Labelling, dict[str, Record]]:
         """The final entities with people's corrections of fields, and the records by their ids."""
-        corrected = self.review.resolution.fields
+        corrected = self._by_lasting_id(self.review.resolution.fields)
         entities = (
             replace(each, fields=each.fields | corrected.get(each.entity_id, {}))
             for each in self._labelling.entities
@@ -117,16 +123,43 @@ class Export:
 
     @cached_property
     def decided(self) -> dict[str, str]:
-        """Each record's entity. One without a cluster is an entity of its own."""
+        """Each record's entity."""
+        return {key: self._lasting[own] for key, own in self._resolved.items()}
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        return self._by_lasting_id(self.review.names)
+
+    def given_out(self) -> ExportedIds:
+        """For the next export. Of rows that were never pushed, Label Studio learns nothing."""
+        repaired = self._by_id(self._made(self._final)) if self.repair else self.earlier.repaired
+        found = ExportedIds({**self.earlier.decided, **self._by_id(self.decided)}, repaired)
+        return found.of_records(
+            {e for key in self.project.review.records for e in (key, id_of(key))}
+        )
+
+    @cached_property
+    def _resolved(self) -> dict[str, str]:
+        """By the ids of the screens. A record without a cluster is an entity of its own."""
         entity_of = self.review.resolution.entity_of
-        found, used = {}, set(entity_of.values())
-        for key in sorted(entity_of):
-            own = entity_of[key] or lone_id(id_of(key))
-            while not entity_of[key] and own in used:
-                own += "+"
-            used.add(own)
-            found[key] = own
-        return found
+        used: set[object] = set(entity_of.values())
+        return {k: entity_of[k] or new_id(lone_id(id_of(k)), used) for k in sorted(entity_of)}
+
+    @cached_property
+    def _lasting(self) -> dict[str, str]:
+        return self.earlier.for_decided(self._by_id(self._resolved))
+
+    def _by_id(self, entity_of: Mapping[str, str]) -> dict[str, str]:
+        """Unlike its key, a record's id outlasts a change of its text."""
+        return {self._ids[key]: own for key, own in entity_of.items()}
+
+    def _by_lasting_id(self, values: Mapping[str, Value]) -> dict[str, Value]:
+        return {self._lasting[key]: each for key, each in values.items() if key in self._lasting}
+
+    def _made(self, final: Mapping[str, str]) -> dict[str, str]:
+        """The records of the entities that only a repair made."""
+        known = set(self.decided.values())
+        return {key: own for key, own in final.items() if own not in known}
 
     @cached_property
     def _as_decided(self) -> Labelling:
@@ -139,7 +172,9 @@ class Export:
         members = (each for entity in self._as_decided.entities for each in entity.records)
         repaired = {self._keys[each.record_id]: str(each.repaired_id) for each in members}
         found = with_repairs(self.decided, repaired, self.review.resolution)
-        return found | {key: self.decided[key] for key in self._declared_whole}
+        found |= {key: self.decided[key] for key in self._declared_whole}
+        ids = self.earlier.for_repaired(self._by_id(self._made(found)), set(self.decided.values()))
+        return {key: ids.get(own, own) for key, own in found.items()}
 
     @cached_property
     def _declared_whole(self) -> set[str]:
@@ -172,7 +207,7 @@ class Export:
                 records, entity_id=[entity_of[k] for k in keys], record_id=[ids[k] for k in keys]
             ),
             replace(self.project.params.options.fast, entities=()),
-            names={key: name for key, name in self.review.names.items() if key in present},
+            names={key: name for key, name in self.names.items() if key in present},
             labels=[(ids[a], ids[b], same) for a, b, same in self.labels()],
             pairs=[(ids[a], ids[b], score) for a, b, score in self.review.pairs() or ()] or None,
         )

@@ -120,9 +120,11 @@ def export(
     from dataclasses import replace
 
     from e2l.files.read import read_table
+    from ml_backend.commands import exported_ids
     from ml_backend.commands.export import Export
     from ml_backend.commands.export_files import Outputs
     from ml_backend.commands.stored_project import StoredProject
+    from ml_backend.studio.transport import StudioError
 
     outputs = Outputs(out, entities_out, labels_out)
     outputs.check(file)
@@ -135,8 +137,14 @@ def export(
         result = Export.of_file(stored, table, columns.columns(), people)
     else:
         result = Export.of_tasks(stored, people)
-    for line in outputs.write(replace(result, repair=repair)):
+    result = replace(result, repair=repair, earlier=exported_ids.load(studio, found["id"]))
+    for line in outputs.write(result):
         typer.echo(line)
+    if (given := result.given_out()) != result.earlier:
+        try:
+            exported_ids.save(studio, found["id"], given)
+        except StudioError as error:  # whoever may only read the project still gets the export
+            typer.echo(f"The entity ids were not stored, so a few may differ next time. {error}")
 
 
 for command in serve, doctor, status, demo:

@@ -1,11 +1,12 @@
 """A matcher's file in a project's terms: its records by their keys, its clusters by lasting ids."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from e2l.decisions import lone_id, stands_for
+from e2l.decisions.succession import lasting_ids
 from e2l.errors import InputError
 from e2l.files import rows
 from e2l.files.columns import Chosen, Columns
@@ -41,7 +42,7 @@ class MatcherRun:
             for each in run.records
         ]
         records = changed(run.records, entity_id=wanted)
-        ids = _lasting_ids(records, project.review)
+        ids = _continued(records, project.review)
         records = changed(records, entity_id=[key and ids[key] for key in wanted])
         return replace(run, records=records, formerly=_merged_away(records, project.review))
 
@@ -147,29 +148,15 @@ def _merged_away(records: Sequence[Record], review: Review) -> dict[str, str]:
     return {key: old for old, to in went.items() for key in max(to.values(), key=len)}
 
 
-def _lasting_ids(records: Sequence[Record], review: Review) -> dict[str, str]:
+def _continued(records: Sequence[Record], review: Review) -> dict[str, str]:
     """Matchers number their clusters anew each run. Each takes the id of the one it continues."""
     now = {id_of(str(each.record_id)): each.entity_id for each in records if each.entity_id}
-    resolution, ids, taken = review.resolution, dict[str, str](), set[str]()
+    resolution = review.resolution
     before = {id_of(key): each.entity_id for key, each in review.records.items()}
     decided = {id_of(key): entity_id for key, entity_id in resolution.entity_of.items()}
-    for earlier in before, decided:
-        shared = Counter((now[key], old) for key, old in earlier.items() if old and key in now)
-        remaining = Counter(old for key, old in earlier.items() if key in now)
-        for (new, old), count in sorted(shared.items(), key=lambda item: (-item[1], item[0])):
-            if new not in ids and old not in taken and 2 * count >= remaining[old]:
-                ids[new] = old
-                taken.add(old)
-    # An id that people have seen or exported never comes to mean another entity.
+    # An id that people have seen never comes to mean another entity.
     used = {*before.values(), *decided.values(), *(each.value for each in resolution.statements)}
     used |= {
         stands_for(key) for each in resolution.statements for key in each.records + each.others
     }
-    for new in sorted(set(now.values()) - ids.keys()):
-        own, number = new, 1
-        while own in used:
-            number += 1
-            own = f"{new}~{number}"
-        ids[new] = own
-        used.add(own)
-    return ids
+    return lasting_ids(now, [before, decided], used)

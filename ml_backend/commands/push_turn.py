@@ -76,13 +76,10 @@ class _Turn:
 
     def take(self, backend_url: str, say: Say) -> Json:
         """Each push marks before it looks, so no two can both find themselves alone."""
-        # The backend's address, because Label Studio's guards must let that one through anyway.
-        body = {"project": self._project_id, "url": backend_url.rstrip("/") + _PATH + self.token}
-        body |= {"is_active": False, "send_for_all_actions": False, "send_payload": False}
         said = False
         while True:
             if not self._is_taken():
-                marker: Json = self._studio.call("POST", "/api/webhooks/", body)
+                marker = self._studio.add_marker(self._project_id, backend_url, _PATH + self.token)
                 if list(self._markers()) == [self.token]:
                     return marker
                 self._remove(marker)
@@ -116,7 +113,7 @@ class _Turn:
         return taken
 
     def _markers(self) -> dict[str, Json]:
-        hooks = self._studio.call("GET", "/api/webhooks/", project=self._project_id)
+        hooks = self._studio.webhooks(self._project_id)
         return {found[1]: hook for hook in hooks if (found := _MARKER.search(hook["url"]))}
 
     def _remove(self, marker: Json) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from e2l.decisions import Resolution
+from e2l.decisions.succession import one_each, with_own_ids
 
 
 def with_repairs(
@@ -13,23 +14,13 @@ def with_repairs(
 
     A repair adds to an entity that people know, or takes from it, and that one keeps its id.
     """
-    typed = {key for key, said in resolution.names.items() if said.deliberate}
-    typed |= resolution.fields.keys()
+    named = {key for key, said in resolution.names.items() if said.deliberate}
+    corrected = named | resolution.fields.keys()
+    typed = {decided[key] for key, own in resolution.entity_of.items() if own in corrected}
     shared = Counter((new, decided[key]) for key, new in repaired.items())
     seen = {(repaired[key], decided[key]) for key in resolution.seen}
-    ids, taken = dict[str, str](), set[str]()
-    for new, old in sorted(
-        shared, key=lambda pair: (pair not in seen, pair[1] not in typed, -shared[pair], pair)
-    ):
-        if new not in ids and old not in taken:
-            ids[new] = old
-            taken.add(old)
-    taken.update(decided.values())
-    for new in sorted(set(repaired.values()) - ids.keys()):
-        ids[new] = new
-        while ids[new] in taken:
-            ids[new] += "+"
-        taken.add(ids[new])
+    wishes = sorted(shared, key=lambda e: (e not in seen, e[1] not in typed, -shared[e], e))
+    ids = with_own_ids(one_each(wishes), repaired.values(), set(decided.values()))
     # The engine has only pairs of records. It does not know what people typed, nor that they
     # parted a record from a whole cluster.
     sizes, member = Counter(decided.values()), {old: key for key, old in decided.items()}

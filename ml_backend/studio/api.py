@@ -121,9 +121,18 @@ class Studio(Transport):
     def _webhooks(self, project_id: int, backend_urls: list[str]) -> list[Json]:
         return [
             hook
-            for hook in self.call("GET", "/api/webhooks/", project=project_id)
+            for hook in self.webhooks(project_id)
             if any(same_address(hook["url"], f"{url.rstrip('/')}/webhook") for url in backend_urls)
         ]
+
+    def webhooks(self, project_id: int) -> list[Json]:
+        return list(self.call("GET", "/api/webhooks/", project=project_id))
+
+    def add_marker(self, project_id: int, backend_url: str, path: str, **settings: object) -> Json:
+        """A webhook that is never sent. Label Studio's guards let the backend's address pass."""
+        body = {"project": project_id, "url": backend_url.rstrip("/") + path, **settings}
+        body |= {"is_active": False, "send_for_all_actions": False, "send_payload": False}
+        return dict(self.call("POST", "/api/webhooks/", body))
 
     def annotators(self, project_id: int) -> dict[int, str]:
         """The e-mail address of each user who has annotated in the project."""

@@ -15,6 +15,7 @@ from e2l.files.read import read_table
 from e2l.files.table import Table
 from ml_backend import views
 from ml_backend.commands.export import Export
+from ml_backend.commands.exported_ids import ExportedIds
 from ml_backend.commands.matcher_run import MatcherRun
 from ml_backend.commands.push_plan import PushPlan
 from ml_backend.commands.stored_project import StoredProject
@@ -44,6 +45,7 @@ class Desk:
         self.folder, self.config, self.columns = folder, CONFIGS[view].strip(), Columns(**columns)
         self.tasks, self._numbers, self.store = {}, count(1), Store(folder)
         self.store.update(config=self.config)
+        self.ids = ExportedIds()
         self.push(rows)
 
     def _now(self):
@@ -133,7 +135,9 @@ class Desk:
     def exported(self, rows=None, repair=False):
         table = self.table if rows is None else table_of(rows)
         found = Export.of_file(self.project(), table, self.columns, {"1": "ann", "2": "bob"})
-        return replace(found, repair=repair)
+        found = replace(found, repair=repair, earlier=self.ids)
+        self.ids = found.given_out()
+        return found
 
     def export(self, rows=None, repair=False):
         """Each row's added columns, without their prefix, by its record's id."""

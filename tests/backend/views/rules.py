@@ -1,9 +1,12 @@
 """The six rules, as checks of an export against what people saw and did. No resolver is used."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from itertools import combinations, pairwise
 
 from scipy.cluster.hierarchy import DisjointSet
+
+from ml_backend.views.held import id_of
 
 
 @dataclass(frozen=True)
@@ -90,13 +93,11 @@ def check(rows, clusters, works, members):
 
 
 def check_ids(before, after):
-    """Rule 6, for the entities that are mostly the same records in both exports."""
-    shared = before.keys() & after.keys()
-    for key in shared:
-        old, new = (
-            {k for k in rows if rows[k]["entity_id"] == rows[key]["entity_id"]}
-            for rows in (before, after)
-        )
-        if 3 * len(old & new) > 2 * max(len(old), len(new), 2):
-            ids = before[key]["entity_id"], after[key]["entity_id"]
-            assert ids[0] == ids[1], f"id: {sorted(old)} {ids}"
+    """Rule 6: the id goes with most of its records, unless they joined as many of another's."""
+    was, now = ({id_of(k): row["entity_id"] for k, row in e.items()} for e in (before, after))
+    moves = Counter((was[key], now[key]) for key in was.keys() & now.keys())
+    for (old, new), count in moves.items():
+        if 2 * count > sum(each for (origin, _), each in moves.items() if origin == old):
+            assert moves[new, new] >= count, f"{old} became {new}"
+    for each in {*was.values()} & {*now.values()}:
+        assert moves[each, each], f"{each} now means another entity"

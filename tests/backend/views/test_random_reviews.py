@@ -38,7 +38,7 @@ class WholeProject:
 class RandomReview:
     def __init__(self, make_desk, view, seed):
         self.random, self.view, self._numbers = Random(seed), view, count(1)
-        self.file, self.ever, self.has_deleted = {}, set(), False
+        self.file, self.ever = {}, set()
         for cluster, things in CLUSTERS.items():
             for thing in things:
                 self._add(cluster, THINGS[thing])
@@ -59,34 +59,23 @@ class RandomReview:
         for _ in range(STEPS):
             (step,), before = self.random.choices(list(steps), steps.values()), self.rows
             print(step.__name__, end=" ")
-            self.was_stale = False
             changes_nothing = step()
             self._export()
             print("\n   ", self._summary())
             rules.check(self.rows, self.clusters, self.works.values(), self.members)
             if changes_nothing:
                 assert self.rows == before
-            if step not in (self.delete, self.update) and self._ids_are_known():
-                rules.check_ids(before, self.rows)
+            rules.check_ids(before, self.rows)
             self._check_suggestion(self._screen())
         self._check_written()
         self._check_repairs()
-
-    def _ids_are_known(self):
-        """Which id a join keeps goes by sizes, and a stale screen or a typed id shows none.
-
-        Nor is it known once a join has been repeated and its origin may have been deleted.
-        """
-        is_repeated = any(not each.offer.main.entity_id for each in self.works)
-        is_typed = any("same_as" in each.changes for each in self.works)
-        return not (self.was_stale or is_typed or (is_repeated and self.has_deleted))
 
     def open(self):
         self.waiting.append(self._screen())
         return True
 
     def submit(self):
-        is_stale = self.was_stale = self.waiting and self.random.random() < 0.6
+        is_stale = self.waiting and self.random.random() < 0.6
         screen = self.waiting.pop(self.random.choice([0, -1])) if is_stale else self._screen()
         if not is_stale and self.random.random() < 0.5:  # a colleague has the same task open
             self.waiting.append(self._screen(screen.editor.task))
@@ -114,7 +103,6 @@ class RandomReview:
             print(screen.editor.annotation["id"], end="")
             self.desk.withdraw(screen.editor)
             del self.works[screen]
-            self.has_deleted = True
 
     def retrain(self):
         self.desk.train()
@@ -210,7 +198,7 @@ class RandomReview:
         return {
             key: {
                 "entity_id": export.decided[key],
-                "decided_name": export.review.names.get(export.decided[key]),
+                "decided_name": export.names.get(export.decided[key]),
                 "reviewed": key in export.review.resolution.seen,
                 "note": key in noted or bool(export.notes),
             }
