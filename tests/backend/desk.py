@@ -102,9 +102,10 @@ class Desk:
 
     def task_with(self, record_id):
         """The newest task that shows this record."""
+        layout = self.project().layout
         for task in reversed(self.tasks.values()):
             data = {key: value for key, value in task["data"].items() if key != "e2l_current"}
-            reading = views.read_task({"data": data}, self.store.state().layout)
+            reading = views.read_task({"data": data}, layout)
             if str(record_id) in (id_of(each.record_id) for each in reading.records):
                 return task
         raise KeyError(record_id)

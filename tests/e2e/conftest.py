@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import uuid
 from pathlib import Path
 
 import pytest
@@ -81,11 +82,11 @@ def command(environment, backend):
 
 
 @pytest.fixture
-def colleague(studio, request):
+def colleague(studio):
     """Another user's session."""
     session, invitation = requests.Session(), studio.call("GET", "/api/invite")["invite_url"]
     session.get(studio.url + invitation)
-    login = {"email": f"{request.node.name[:30]}@example.com", "password": LOGIN.password}
+    login = {"email": f"{uuid.uuid4().hex}@example.com", "password": LOGIN.password}
     form = login | {"csrfmiddlewaretoken": session.cookies["csrftoken"]}
     session.post(studio.url + invitation, form).raise_for_status()
     return session

@@ -95,3 +95,15 @@ class StudioProject:
     def annotate(self, task_id, results, skip=False):
         body = {"result": results, "was_cancelled": skip, "lead_time": 1}
         return self.studio.call("POST", f"/api/tasks/{task_id}/annotations/", body)
+
+    def save(self, editor, session=None):
+        """As another user, if that user's session is given. An Update, the second time."""
+        body = {"result": editor.submitted(), "lead_time": 1}
+        method, path = "POST", f"/api/tasks/{editor.task['id']}/annotations/"
+        if editor.annotation:
+            method, path = "PATCH", f"/api/annotations/{editor.annotation['id']}/"
+        if session:
+            editor.annotation = session.request(method, self.studio.url + path, json=body).json()
+        else:
+            editor.annotation = self.studio.call(method, path, body)
+        return editor

@@ -60,16 +60,7 @@ class Review:
         return Editor(self.project.config, task, self.project.prediction(task["id"])["result"])
 
     def submit(self, editor, session=None):
-        """As another user, if that user's session is given. An Update, the second time."""
-        body = {"result": editor.submitted(), "lead_time": 1}
-        method, path = "POST", f"/api/tasks/{editor.task['id']}/annotations/"
-        if editor.annotation:
-            method, path = "PATCH", f"/api/annotations/{editor.annotation['id']}/"
-        if session:
-            editor.annotation = session.request(method, self.studio.url + path, json=body).json()
-        else:
-            editor.annotation = self.studio.call(method, path, body)
-        return editor
+        return self.project.save(editor, session)
 
     def export(self, *options, file=None):
         out = self.file.with_name("out.csv")
@@ -219,6 +210,24 @@ def test_repairs_are_marked_and_change_no_decision_and_the_audit_is_reported(
     assert len({repaired[key]["e2l_entity_id"] for key in ("t1", "t2", "t3", "u1", "u2")}) == 3
     estimate = next(line for line in review.said.splitlines() if "Audit of 10" in line)
     eventually(lambda: estimate in " ".join(command("status").split()), step=0.5)
+
+
+def test_the_next_export_hands_on_the_ids_that_the_project_has_stored(command, studio, week1):
+    review = Review(command, studio, week1)
+    assert {row["e2l_entity_id"] for row in review.export().values()} == set("ABCD")
+    (hook,) = (each for each in studio.webhooks(review.id) if not each["is_active"])
+    ((header, ids),), path = hook["headers"].items(), f"/api/webhooks/{hook['id']}/"
+    studio.call("PATCH", path, {"headers": {header: ids.replace('"A"', '"Earlier"')}})
+    review.submit(review.open("a1").set(name="Drill").put("Out", "a3"))
+    rows = review.export()
+    assert (rows["a1"]["e2l_entity_id"], rows["a1"]["e2l_name"]) == ("Earlier", "Drill")
+    assert rows["a3"]["e2l_entity_id"] in studio.call("GET", path)["headers"][header]
+
+    studio.call("PATCH", path, {"headers": {header: ids.replace('"format":1', '"format":2')}})
+    said = command("export", week1, "--out", week1.with_name("out.csv"), status=2)
+    assert "newer E2L" in said
+    studio.call("DELETE", path)
+    assert review.export()["a1"]["e2l_entity_id"] == "A"
 
 
 def test_two_pushes_at_once_make_one_project(studio, backend, environment, week1):

@@ -60,6 +60,8 @@ def check(rows, clusters, works, members):
             # In the record view a name is for a record and its cluster, while they are together.
             is_name = act.kind.startswith("Typed") and len(act.sides) > 1
             is_void = is_name and (len(near) > 1 or act.sides[0] == act.sides[1])
+            homes = {each[1] for each in act.sides[-1] if each[0] == "cluster"}
+            is_void |= is_name and bool(homes - {*clusters, *near})  # that entity is no more
             assert later or is_void, f"lost: {act}"
             assert any(row["note"] for row in rows.values()), f"not listed: {act}"
 

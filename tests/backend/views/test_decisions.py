@@ -267,6 +267,36 @@ def test_the_larger_part_of_a_split_keeps_the_id(desk, view):
     assert [review.export()[key]["entity_id"] for key in ("a1", "a3")] == ["A", "A:part-A"]
 
 
+@pytest.mark.parametrize("view", ["cluster"])
+def test_an_entity_keeps_its_exported_id_when_the_decision_behind_it_is_deleted(desk, view):
+    review = desk(view, ROWS)
+    parting = review.submit(review.open("a1").put("B", "a3"))
+    review.submit(review.open("b1").set(same_as="A"), who=2)
+    before = review.export()
+    review.withdraw(parting)
+    assert before["a1"]["entity_id"] == review.export()["a1"]["entity_id"] == "B"
+
+
+@every_view
+def test_a_repair_that_somebody_confirms_keeps_its_exported_id(desk, view):
+    review = desk(view)
+    repaired = review.export(repair=True)
+    made = {e["entity_id"] for e in repaired.values()} - {
+        e["entity_id"] for e in review.export().values()
+    }
+    key = next(key for key, row in repaired.items() if row["entity_id"] in made)
+    review.submit(review.open(key))
+    for rows in review.export(repair=True), review.export():
+        assert (rows[key]["entity_id"], rows[key]["reviewed"]) == (repaired[key]["entity_id"], True)
+
+
+@every_view
+def test_only_the_ids_of_pushed_rows_are_stored(desk, view):
+    review = desk(view, ROWS)
+    review.export([*ROWS, ("private", "E", "Brisa T4 toaster")])
+    assert review.ids.decided == {key: cluster for key, cluster, _ in ROWS}
+
+
 @record_views
 def test_a_cluster_that_was_declared_whole_is_confirmed_and_not_cut_by_a_repair(desk, view):
     review = desk(view)
