@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from e2l.arrays import groups
 from e2l.arrays.groups import Bools, Ints
+from e2l.text import numbering
 from e2l.text.terms import HASH_PRIME
 from e2l.text.words import WORD, Gap, fold, gap_kind, may_abbreviate, plain_letters
 
@@ -83,7 +84,8 @@ def split(texts: Sequence[str]) -> tuple[Tokens, list[str]]:
     """The single words, and their terms in the order in which they first appear."""
     # No word has a space, so the slow pattern need read each stretch between spaces only once.
     whole = " ".join(texts)
-    stretch, stretches = groups.number(whole.split(" "))
+    numbered = numbering.for_length(len(whole))
+    stretch, stretches = numbered([whole])
     pieces = WORD.split(" ".join(stretches), concurrent=False)  # gap, word, gap, word, ..., gap
     edges = np.cumsum(_lengths(pieces))
     word_start, word_end = edges[:-1:2], edges[1::2]
@@ -95,9 +97,9 @@ def split(texts: Sequence[str]) -> tuple[Tokens, list[str]]:
     text_start = _starts(_lengths(texts))
     record = np.searchsorted(text_start, start, "right") - 1
 
-    number, spellings = groups.number(pieces[1::2])
+    number, spellings = numbered(pieces[1::2])
     spelling = number[word]
-    term, terms = groups.number(list(map(fold, spellings)))
+    term, terms = numbered(list(map(fold, spellings)))
 
     gap, before = np.full(len(word), Gap.SPACE, dtype=np.int8), np.roll(end, 1)
     opens = np.diff(record, prepend=-1) != 0
