@@ -114,8 +114,9 @@ class Lesson:
             at = np.flatnonzero(compared.fresh | (rng.random(len(compared.pairs)) < 0.15))
             truth, weight = self.truths(done.group, compared.pairs[at])
             own = self._words(compared.features[at], truth, weight * (2 - compared.fresh[at]))
-            features = np.hstack([done.setting[at], own.features])
-            found.append(replace(own, names=done.setting_names + own.names, features=features))
+            setting = done.describe(at)
+            features = np.hstack([comparison.packed(setting), own.features])
+            found.append(replace(own, names=[*setting, *own.names], features=features))
             errors.append(abs(expit(done.log_odds[at]) - truth))
 
         self.regroup(networks, watch)

@@ -100,8 +100,9 @@ class Checked:
 def check(project: Project, networks: Networks, memory: Memory | None = None) -> Checked:
     ready = Prepared.of(project)
     forms, settled, listed = ready.forms, ready.settled, project.listed
-    start = (memory or Memory()).start(forms, ready.scored)
-    found = regroup(forms, start, ready.scored, settled, ready.home, networks)
+    start = memory.start if memory else Start.of
+    # No name holds the start, so that the first round can free it.
+    found = regroup(forms, start(forms, ready.scored), ready.scored, settled, ready.home, networks)
     pieces = Pieces.of(ready.entity, found.group, forms.copies, listed)
     verdicts = Verdicts.of(forms, found, pieces, settled, networks)
     pieces = Pieces.of(ready.entity, verdicts.group, forms.copies, listed)

@@ -80,8 +80,11 @@ def _sides(forms: Forms, owner: Ints, count: int) -> Bools:
     """Ways to divide each owner's forms. Each starts from those that have one term, which is
     mostly the owner's own, and then lets every form choose the side that it is more like."""
     found = np.zeros((_SEEDS, len(forms)), dtype=bool)
-    for form, term in forms.entries_by(owner):
-        found |= _sides_of_batch(forms, owner, count, form, term)
+
+    def fill(form: Ints, term: Ints) -> None:
+        found[np.array(_sides_of_batch(forms, owner, count, form, term))] = True
+
+    forms.by_owner(owner, fill)
     return found
 
 

@@ -5,14 +5,14 @@ no more than the record does, so the checks compare forms. A term here belongs t
 `60609` as a postcode and as a house number are two terms.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
-from e2l.arrays import groups
+from e2l.arrays import groups, threads
 from e2l.arrays.groups import Bools, Distinct, Floats, Ints, compact
 from e2l.checks.spellings import Spellings
 from e2l.text.terms import Terms
@@ -83,9 +83,11 @@ class Forms:
     def __len__(self) -> int:
         return len(self.cluster)
 
-    def entries_by(self, owner: Ints) -> Iterator[tuple[Ints, Ints]]:
-        """The entries' forms and terms, in batches of whole owners. -1 leaves a form out."""
-        return _batches(self.entry_starts, self.entry_term, owner)
+    def by_owner(self, owner: Ints, work: Callable[[Ints, Ints], None]) -> None:
+        """Gives `work` the entries' forms and terms, in batches of whole owners and on several
+        threads. -1 leaves a form out."""
+        starts, term = self.entry_starts, self.entry_term
+        threads.each(lambda own: work(*_entries(starts, term, own)), _batches(owner))
 
     @classmethod
     def of(cls, entries: Entries, words: Terms, cluster: Ints, apart: Ints) -> "Forms":
@@ -160,13 +162,15 @@ def _terms(entries: Entries, words: Terms) -> tuple[Ints, Ints, Ints]:
     return compact(np.cumsum(is_used) - 1)[key], order[word], np.append(field, 0).astype(np.int8)
 
 
-def _batches(starts: Ints, term: Ints, owner: Ints) -> Iterator[tuple[Ints, Ints]]:
+def _batches(owner: Ints) -> list[Ints]:
     load = np.cumsum(np.bincount(owner[owner >= 0])) // _BATCH_FORMS
     batch = groups.take(load, owner, -1)
-    for number in groups.distinct(load).tolist():
-        own = np.flatnonzero(batch == number)
-        form, at = groups.expand(starts[own], starts[own + 1])
-        yield own.take(form), term.take(at)
+    return [np.flatnonzero(batch == number) for number in groups.distinct(load).tolist()]
+
+
+def _entries(starts: Ints, term: Ints, forms: Ints) -> tuple[Ints, Ints]:
+    which, at = groups.expand(starts[forms], starts[forms + 1])
+    return forms.take(which), term.take(at)
 
 
 def ranks(values: Ints) -> Ints:
@@ -213,7 +217,8 @@ def _recurrence(starts: Ints, term: Ints, field: Ints, cluster: Ints) -> tuple[F
     terms, fields = len(field), int(field.max(initial=0)) + 1
     clusters = int(cluster.max(initial=0)) + 1
     recurs, tried, spread = np.zeros((3, terms))
-    for own_form, own_term in _batches(starts, term, cluster):
+    for own in _batches(cluster):
+        own_form, own_term = _entries(starts, term, own)
         filled = Distinct.of(own_form, field[own_term]).example
         alike = Distinct.of(cluster[own_form], field[own_term]).number
         cells = Distinct.of(cluster[own_form], own_term)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from e2l.arrays import groups
+from e2l.arrays import groups, threads
 from e2l.arrays.groups import Bools, Floats, Ints
 from e2l.checks import comparison, links, setting
 from e2l.checks.comparison import Bytes
@@ -23,7 +23,7 @@ from e2l.checks.membership import Membership, Trials
 from e2l.checks.neighbours import Search
 from e2l.checks.network import Network, Networks
 from e2l.checks.profiles import Profiles
-from e2l.checks.setting import Shares, Trust
+from e2l.checks.setting import Describe, Shares, Trust
 from e2l.checks.settled import Settled
 
 # Each round's bar in log-odds, for a pair that is in one entity as things stand and for one that
@@ -42,6 +42,7 @@ _IMITATED = 999
 _HOPELESS = -5.0
 _CERTAIN = 20.0
 _UNCOMPARED = -7
+_BATCH = 8192
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,24 @@ class Compared:
         fresh, features = np.flatnonzero(row < 0), _carried(self.features, row)
         features[fresh] = comparison.compare(forms, profiles, first[fresh], second[fresh])
         return Compared(profiles, pairs, features, row)
+
+    def teach(self, judge: Judge, settled: Settled, describe: Describe | None = None) -> bool:
+        """With the fresh pairs that people settled. Says whether there were any."""
+        same, different = settled.verdicts(self.pairs)
+        if len(at := np.flatnonzero((same | different) & self.fresh)):
+            rows = [comparison.packed(describe(at))] if describe else []
+            decision = links.moved(self.pairs[at], settled.tag)
+            judge.learn(Examples(np.hstack([*rows, self.features[at]]), same[at], decision))
+        return len(at) > 0
+
+    def judged_in_setting(self, judge: Judge, describe: Describe) -> Floats:
+        found = np.empty(len(self.pairs), np.float32)
+
+        def fill(at: slice) -> None:
+            found[at] = judge.log_odds(comparison.packed(describe(at)), self.features[at])
+
+        threads.each(fill, threads.slices(len(found), _BATCH))
+        return found
 
     def judged(self, judge: Judge, earlier_odds: Floats) -> Floats:
         """The log-odds, by a judge that has learnt nothing since it gave the round before's."""
@@ -120,8 +139,7 @@ class Round:
     group: Ints
     """Of each form."""
     compared: Compared
-    setting_names: list[str]
-    setting: Bytes
+    describe: Describe
     log_odds: Floats
 
 
@@ -136,12 +154,15 @@ class Seams:
     across: Floats
     """Among those that brought different entities together."""
 
-    def after(self, done: Round, joined: Ints, wrong: Floats, together: Floats) -> "Seams":
-        size, (one, other) = done.compared.profiles.size, groups.unpair(joined)
+    def after(
+        self, of_form: Ints, size: Ints, joined: Ints, wrong: Floats, together: Floats
+    ) -> "Seams":
+        """`of_form` and `size` are those of the groups before they were joined."""
+        one, other = groups.unpair(joined)
         lesser, inside = np.where(size[one] <= size[other], one, other), wrong * (together > 0)
 
         def worst(old: Floats, group: Ints, chance: Floats) -> Floats:
-            return np.maximum(old, groups.maximum(group, chance, len(size))[done.group])
+            return np.maximum(old, groups.maximum(group, chance, len(size))[of_form])
 
         return Seams(
             worst(self.inside, lesser, inside),
@@ -187,7 +208,7 @@ def regroup(
     """`home` is each form's entity as things stand: by the matcher and people's decisions."""
     words, judge = Judge(networks.words), Judge(networks.judge)
     compared, group = start.compared, np.arange(len(forms))
-    words.learn_settled(settled, compared.pairs, compared.fresh, compared.features)
+    compared.teach(words, settled)
     by_words = words.log_odds(compared.features)
     imitator = start.imitator(networks.words, forms.cluster)
     by_matcher = imitator.log_odds(compared.features)
@@ -198,18 +219,20 @@ def regroup(
     around = setting.Setting.first(forms.cluster, compared.pairs, by_words, fit, usual, scored)
     seams, homes, copies = Seams(*np.zeros((3, len(forms)))), Shares.of(group, home), start.copies
     is_growing = False
+    del start  # here and below: a round's arrays are the most that a run holds
     for number in range(_MOST_ROUNDS + 1):
         pairs = compared.pairs
-        names, context = around.features(pairs, by_words, by_matcher)
-        judge.learn_settled(settled, pairs, compared.fresh, context, compared.features)
-        odds = judge.log_odds(context, compared.features)
+        describe = around.describing(pairs, by_words, by_matcher)
+        compared.teach(judge, settled, describe)
+        odds = compared.judged_in_setting(judge, describe)
         same, different = settled.verdicts(pairs)
         # Of a record without words we know nothing, so the matcher's word stands.
-        together = homes.together(*(ends := groups.unpair(pairs)))
-        is_blank = np.logical_or(*(compared.profiles.width[end] == 0 for end in ends))
+        together, is_empty = homes.together(*groups.unpair(pairs)), compared.profiles.width == 0
+        is_blank = np.logical_or(*(is_empty[end] for end in groups.unpair(pairs)))
         odds[is_blank] = np.where(together[is_blank] > 0, 0.25, _UNCOMPARED)
         odds[different] = -_CERTAIN
-        watch(done := Round(group, compared, names, context, odds))
+        watch(Round(group, compared, describe, odds))
+        del describe
         if number == _MOST_ROUNDS or (number >= len(_BARS) and not is_growing):
             break
 
@@ -217,30 +240,27 @@ def regroup(
         if number < _TYING:
             is_sure[same] = around.shares.together(*groups.unpair(pairs[same])) > 0
         is_sure |= (groups.find_rare(copies, pairs) >= 0) & ~different
+        # What people told apart still teaches, as the groups on either side grow.
+        kept = pairs.compress((odds > _HOPELESS) | same | different)
         odds = odds + _CERTAIN * is_sure
         chosen = _chosen(pairs, odds - _bar(number, pairs, homes, together), settled)
-        wrong = expit(-odds[chosen]) * ~same[chosen]
-        seams = seams.after(done, pairs[chosen], wrong, together[chosen])
-        is_growing = bool(
-            (
-                compared.profiles.size[np.array(groups.unpair(pairs[chosen]))].min(axis=0) >= _LARGE
-            ).any()
-        )
+        wrong, size = expit(-odds[chosen]) * ~same[chosen], compared.profiles.size
+        seams = seams.after(group, size, pairs[chosen], wrong, together[chosen])
+        is_growing = bool((size[np.array(groups.unpair(pairs[chosen]))] >= _LARGE).all(0).any())
         tied = settled.ties() if number >= _TYING else pairs[:0]
         merged = links.components(np.append(pairs[chosen], tied), len(compared.profiles))
 
         group, settled, around = merged[group], settled.regrouped(merged), around.regrouped(merged)
         homes, copies = Shares.of(group, home), links.distinct_pairs(links.moved(copies, merged))
         profiles = compared.profiles.regrouped(forms, group, merged)
-        # What people told apart still teaches, as the groups on either side grow.
-        kept = pairs.compress((done.log_odds > _HOPELESS) | same | different)
         found = [links.moved(kept, merged), homes.hubs, settled.ties(), copies]
         if number + 1 == _SECOND_SEARCH:
             found.append(_neighbours(forms, profiles))
         pairs = links.distinct_pairs(np.concatenate(found))
+        del found, kept, together
         compared = compared.again(forms, merged, profiles, pairs)
         by_matcher = compared.judged(imitator, by_matcher)
-        has_learnt = words.learn_settled(settled, pairs, compared.fresh, compared.features)
+        has_learnt = compared.teach(words, settled)
         by_words = (
             words.log_odds(compared.features) if has_learnt else compared.judged(words, by_words)
         )

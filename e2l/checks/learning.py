@@ -11,11 +11,9 @@ from scipy.special import expit
 
 from e2l.arrays import groups, threads
 from e2l.arrays.groups import Bools, Distinct, Floats, Ints
-from e2l.checks import links
 from e2l.checks.comparison import Bytes
 from e2l.checks.network import Network
 from e2l.checks.profiles import FULL
-from e2l.checks.settled import Settled
 
 # The prior variances of the weights of a feature, a hidden unit, the log-odds and the offset.
 FROM_PEOPLE = 0.3, 0.05, 0.003, 0.3
@@ -58,14 +56,6 @@ class Judge:
 
         threads.each(fill, threads.slices(len(found), _BATCH))
         return found
-
-    def learn_settled(self, settled: Settled, pairs: Ints, fresh: Bools, *features: Bytes) -> bool:
-        """From the `fresh` pairs that people settled. Says whether there were any."""
-        same, different = settled.verdicts(pairs)
-        at = np.flatnonzero((same | different) & fresh)
-        rows = np.hstack([each[at] for each in features])
-        self.learn(Examples(rows, same[at], links.moved(pairs[at], settled.tag)))
-        return len(at) > 0
 
     def learn(self, examples: Examples) -> None:
         """From these and all earlier ones."""

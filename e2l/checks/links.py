@@ -66,13 +66,12 @@ class Links:
         is its rank, with the matcher's threshold at a half. `total` counts those above it."""
         best = cls.of(one, other, score, score)
         one, other = groups.unpair(best.key)
-        score, ordered = best.strongest, np.sort(best.strongest)
+        score = best.strongest
         across = score[cluster[one] != cluster[other]]
         threshold = np.quantile(across, _THRESHOLD_QUANTILE) if len(across) else -np.inf
-        below = int(np.searchsorted(ordered, threshold, "right"))
-        strength = np.interp(
-            np.searchsorted(ordered, score, "right"), [0, below, len(score) + 1], [0.1, 0.5, 1]
-        )
+        _, which, counts = np.unique(score, return_inverse=True, return_counts=True)
+        below = int((score <= threshold).sum())
+        strength = np.interp(np.cumsum(counts), [0, below, len(score) + 1], [0.1, 0.5, 1])[which]
         return cls(best.key, strength.astype(np.float32), (score > threshold).astype(np.float32))
 
     def regrouped(self, group: Ints) -> "Links":

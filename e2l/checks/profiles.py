@@ -78,7 +78,8 @@ class Profiles:
         """`group` has a number for each form, or -1 to leave it out."""
         traits, fields, found = forms.traits, len(forms.steadiness), cls.empty(count)
         found.size[:], worth = np.bincount(group[group >= 0], minlength=count), worth_of(traits)
-        for form, term in forms.entries_by(group):
+
+        def fill(form: Ints, term: Ints) -> None:
             cells = Distinct.of(of_entry := group.take(form), term)
             owner, own_term = of_entry.take(cells.example), term.take(cells.example)
             starts = np.flatnonzero(np.diff(owner, prepend=-1))
@@ -99,6 +100,8 @@ class Profiles:
             found.term.ravel()[place] = own_term[best]
             found.support.ravel()[place] = np.ceil(support[best] * FULL)
             found.count.ravel()[place] = np.minimum(cells.count[best], 2**16 - 1)
+
+        forms.by_owner(group, fill)
         return found
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from e2l.arrays import threads
-from e2l.arrays.groups import Bools, Floats, Ints
+from e2l.arrays.groups import Bools, Distinct, Floats, Ints
 from e2l.checks import comparison
 from e2l.checks.forms import Forms
 from e2l.checks.learning import Judge
@@ -38,7 +38,7 @@ def weightiest(forms: Forms, profiles: Profiles, first: Ints, second: Ints, judg
         sides = profiles[small[batch]], profiles[large[batch]]
         term[batch], weight[batch] = _lime(forms, *sides, judge)
 
-    size = comparison.BATCH // len(_plan()[0])
+    size = 2 * comparison.BATCH // len(_plan()[0])  # about half of the masks are judged
     threads.each(fill, comparison.batches(profiles, small, large, size))
     for each in term, weight:
         each[swap] = each[swap][:, [0, 2, 1]]
@@ -46,20 +46,24 @@ def weightiest(forms: Forms, profiles: Profiles, first: Ints, second: Ints, judg
     named = strength > _LEAST_SHARE * strength.max(axis=(1, 2), keepdims=True, initial=1e-3)
     # Where nothing is shared, no word can be removed that would bring the two any closer.
     named |= (term[:, :1, :1] < 0) & (term >= 0)
-    order = np.argsort(-strength, axis=2, kind="stable")
+    # Rounded, so that equally weighty terms keep their order whatever the batch's last digits.
+    order = np.argsort(-strength.round(3), axis=2, kind="stable")
     return np.take_along_axis(np.where(named, term, -1), order, 2)
 
 
 def _lime(forms: Forms, small: Profiles, large: Profiles, judge: Judge) -> tuple[Ints, Floats]:
-    terms, pairs = _telling(small, large), np.arange(len(small))
-    kept, solver = _plan()
+    terms, (kept, solver) = _telling(small, large), _plan()
+    # Few pairs have all these terms, and masks that differ only in missing ones are judged once.
+    removed = ((terms >= 0) << np.arange(terms.shape[1])) @ ~kept[:, :-1].T
+    variants = Distinct.of(np.arange(removed.size) // len(kept), removed.ravel())
+    pair, mask = np.divmod(variants.example, len(kept))
     sides = []
     for side in small, large:
         found = side.term[:, :, None] == np.where(terms < 0, -2, terms)[:, None, :]
         which = np.where(found.any(axis=2), found.argmax(axis=2), terms.shape[1])
-        sides.append(side[np.tile(pairs, len(kept))].keeping(np.concatenate(kept[:, which])))
+        sides.append(side[pair].keeping(kept[:, which][mask, pair]))
     odds = judge.log_odds(comparison.packed(comparison.features(forms, *sides)))
-    weights = odds.reshape(len(kept), -1).T @ solver
+    weights = odds[variants.number].reshape(-1, len(kept)) @ solver
     return terms.reshape(-1, 3, TERMS_EACH), weights.reshape(-1, 3, TERMS_EACH)
 
 

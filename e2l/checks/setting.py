@@ -1,5 +1,6 @@
 """What surrounds a pair of groups: the matcher's view of them, and their other neighbours."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,11 +11,11 @@ from scipy.special import expit
 from e2l.arrays import groups
 from e2l.arrays.groups import Bools, Distinct, Features, Floats, Ints
 from e2l.checks import links
-from e2l.checks.comparison import Bytes, packed
 from e2l.checks.links import Links
 from e2l.checks.membership import NO_RIVAL, Membership
 
-_BATCH = 32_768
+Describe = Callable[[slice | Ints], Features]
+"""Gives the features of some of a round's pairs."""
 _NO_ODDS = -8
 
 
@@ -133,9 +134,9 @@ class Setting:
     def shares(self) -> Shares:
         return Shares.of(self.group, self.cluster)
 
-    def features(self, pairs: Ints, log_odds: Floats, usual: Floats) -> tuple[list[str], Bytes]:
-        """Their names, and a row for each pair. `log_odds` is what the words alone say,
-        and `usual` what they say by the matcher's standards."""
+    def describing(self, pairs: Ints, log_odds: Floats, usual: Floats) -> Describe:
+        """`log_odds` is what the words alone say, and `usual` what they say by the matcher's
+        standards. The features are made on demand, since all pairs' would fill the memory."""
         size, part = np.bincount(self.group), self.shares.part
         first, second = groups.unpair(pairs)
         swap = (size - part / 2)[first] > (size - part / 2)[second]
@@ -143,11 +144,10 @@ class Setting:
         together, chance = self.shares.together(first, second), expit(log_odds)
         del first, second
         rivals = _best_other(ends.ravel(), np.tile(log_odds, 2), len(size)).reshape(2, -1)
-        own = self._of_groups(ends, chance, together)
+        own, (pulled, pulls) = self._of_groups(ends, chance, together), self._pulls()
         crowd = groups.total(ends.ravel(), np.tile(chance, 2), len(size)).astype(np.float32)
-        rows = np.empty((0, 0), dtype=np.uint8)
-        for start in range(0, max(len(pairs), 1), _BATCH):
-            at = slice(start, start + _BATCH)
+
+        def describe(at: slice | Ints) -> Features:
             small, large = ends[:, at].astype(np.intp)
             found = self._of_pairs(pairs[at], log_odds[at], together[at], small)
             found |= {"usual": 0.5 + usual[at] / 16, "usual_chance": expit(usual[at])}
@@ -155,17 +155,17 @@ class Setting:
             sides = ("small", small, large), ("large", large, small)
             for (name, end, other), rival in zip(sides, rivals[:, at], strict=True):
                 others = (crowd[end] - chance[at]).clip(0)
+                drawn = groups.find_rare(pulled, groups.pair(end, self.shares.main[other]))
                 found |= {
                     f"{name}_lead": 0.5 + (log_odds[at] - rival) / 16,
                     f"{name}_rival": expit(rival),
                     f"{name}_crowd": others / (others + 2),
-                    f"{name}_drawn": self._drawn(end, other) / size[end],
+                    f"{name}_drawn": groups.take(pulls, drawn, 0) / size[end],
                     f"{name}_misfit_inside": own["misfit"][end] * together[at],
                 } | {f"{name}_{key}": values[end] for key, values in own.items()}
-            if not start:
-                rows = np.empty((len(pairs), len(found)), dtype=np.uint8)
-            rows[at] = packed(found)
-        return list(found), rows
+            return found
+
+        return describe
 
     def _of_groups(self, ends: Ints, chance: Floats, together: Floats) -> Features:
         shares, fit, count = self.shares, self.fit, len(self.shares.main)
@@ -210,15 +210,8 @@ class Setting:
             "score_density": np.sqrt(total / small / large),
         }
 
-    def _drawn(self, group: Ints, other: Ints) -> Floats:
-        """How many of a group's forms would rather be in the other's main cluster."""
-        key, total = self._pulls
-        return groups.take(
-            total, groups.find_rare(key, groups.pair(group, self.shares.main[other])), 0
-        )
-
-    @cached_property
     def _pulls(self) -> tuple[Ints, Floats]:
+        """The keys of groups with clusters, and how many of their forms would rather be there."""
         drawn = np.flatnonzero((self.fit.rival != NO_RIVAL) & (self.fit.misfit > 0.02))
         group, rival = self.group[drawn], self.fit.rival[drawn]
         same = Distinct.of(group, rival)

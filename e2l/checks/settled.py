@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
 
 from e2l.arrays import groups
 from e2l.arrays.groups import Bools, Distinct, Ints
@@ -68,11 +67,14 @@ class Settled:
         reach = links.components(pairs, len(tied))
         apart = apart[np.equal(*(reach[end] for end in groups.unpair(apart)))]
         risky = np.isin(reach[groups.unpair(pairs)[0]], reach[groups.unpair(apart)[0]])
-        allowed[risky] = _one_by_one(pairs[risky], apart)
+        if risky.any():
+            allowed[risky] = _one_by_one(pairs[risky], apart)
         return allowed
 
 
 def _one_by_one(pairs: Ints, apart: Ints) -> list[bool]:
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import, and seldom needed
+
     walls: dict[int, set[int]] = {}
     for wall, ends in enumerate(np.transpose(groups.unpair(apart)).tolist()):
         for end in ends:

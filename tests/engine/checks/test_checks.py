@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 import e2l
+from e2l.checks import comparison, forms, grouping
 
 
 def test_the_planted_faults_and_no_others_are_flagged(example_model):
@@ -154,6 +155,25 @@ def test_each_finding_is_explained_in_the_records_own_words(example, example_mod
     (twin,) = example_model.entity("115").candidates
     assert (twin.entity_id, twin.score > 0.5) == ("125", True)
     assert {"R9", "RoboClean"} & set(twin.reason.joins)
+
+
+def test_findings_and_their_reasons_are_the_same_in_many_small_batches(
+    example, example_model, monkeypatch
+):
+    def findings(labelling):
+        return [
+            (
+                [(part.record_ids, part.reason) for part in entity.parts],
+                [(each.entity_id, each.reason) for each in entity.candidates],
+                [(each.stray, each.repaired_id, each.reason) for each in entity.records],
+            )
+            for entity in labelling.entities
+        ]
+
+    monkeypatch.setattr(forms, "_BATCH_FORMS", 10)
+    monkeypatch.setattr(grouping, "_BATCH", 50)
+    monkeypatch.setattr(comparison, "BATCH", 50)
+    assert findings(e2l.label(example)) == findings(example_model.labelling)
 
 
 def test_repairs_follow_the_findings(example_model):
