@@ -5,6 +5,7 @@ import time
 import requests
 
 from ml_backend.commands.local import Login
+from ml_backend.studio.api import MODEL_TITLE
 from ml_backend.studio.project_key import ProjectKey
 
 LOGIN = Login("tester@example.com", "throwaway-password-1", "throwaway" * 4 + "0001")
@@ -74,7 +75,9 @@ class StudioProject:
         selection = {"selectedItems": {"all": False, "included": [task_id]}}
         for action in "delete_tasks_predictions", "retrieve_tasks_predictions":
             self.studio.call("POST", "/api/dm/actions/", selection, id=action, project=self.id)
-        return next(iter(self.studio.call("GET", "/api/predictions/", task=task_id)), None)
+        found = self.studio.call("GET", "/api/predictions/", task=task_id)
+        # The queue's order may add one meanwhile, made before the last submit.
+        return next((each for each in found if each["model_version"] != MODEL_TITLE), None)
 
     def suggested(self, task_id, control="name"):
         prediction = self.prediction(task_id)
