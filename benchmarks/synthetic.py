@@ -204,6 +204,116 @@ class World:
             ),
         )
 
+    def wholesale(self) -> Entity:
+        """No word is the entity's own, and the shop repeats pieces of the title as keywords."""
+        noun = self.pick("Lamp", "Desk Lamp", "Lamp Shade", "Garden Light", "Torch", "Bulb Holder")
+        traits = list(dict.fromkeys(self.filler() for _ in range(self.rng.randint(2, 4))))
+        name = f"{' '.join(traits)} {noun}"
+        template = self.rng.choice(self.templates)
+
+        def write() -> str:
+            praise = self.maybe(self.pick("New ", "Hot Sale ", "2019 ", "High Quality "), 0.3)
+            use = self.maybe(f" {self.pick('For', 'With')} {self.filler()} {self.filler()}", 0.3)
+            pieces = name, *(f"{self.pick(*traits, self.filler())} {noun}" for _ in range(3))
+            keywords = ",".join(self.rng.choices(pieces, k=3))
+            return template.format(title=praise + name + use, keywords=keywords)
+
+        return name, write
+
+    def events(self) -> Entity:
+        """The name has a mark inside, as the notes around it have."""
+        kind = self.pick(" Festival", " Open", " Conference", " Fair", "")
+        name = f"{self.words(1, 2)}{kind}{self.maybe(self.pick(': ', ' - ') + self.words(1, 3))}"
+        town = self.town()
+        notes = "", "", " (sold out)", " - Tickets", f", {town}", f" at {self.street()} Hall"
+        return (
+            name,
+            lambda: (
+                f"{self.maybe(self.pick('Sat: ', 'Sun: ', 'CANCELLED - '), 0.2)}{name}"
+                f"{self.pick(*notes)}{self.maybe(f' | {self.shop()}', 0.3)}"
+            ),
+        )
+
+    def hotels(self) -> Entity:
+        """Records shorten the name, and most of its words are in other names too."""
+        town, kind = self.town(), self.pick("Hotel", "Inn", "Resort and Spa", "Guest House")
+        short = self.pick(self.words(1, 2), f"{self.maker()} {self.street()}", self.family())
+        name = self.pick(
+            f"{short} {kind}", f"{short} {kind} {town}", f"Hotel {short}", f"{kind} at {short}"
+        )
+        home = f"{self.rng.randint(1, 200)} {self.street()} Road"
+        return (
+            name,
+            lambda: (
+                f"{self.maybe(self.pick('Reception, ', 'Book now: ', f'{town}: '), 0.25)}"
+                f"{self.pick(*[name] * 5, short)}{self.maybe(f', {home}', 0.4)}"
+                f"{self.maybe(f', {town}', 0.7)}{self.maybe(f' - {self.shop()} Travel', 0.3)}"
+            ),
+        )
+
+    def software(self) -> Entity:
+        version = self.pick(str(self.rng.randint(2003, 2024)), f"{self.rng.randint(1, 14)}.0", "")
+        edition = self.pick("", "", "Pro ", "Deluxe ", "Home ")
+        maker, rest = self.maker(), f"{self.words(1, 2)} {edition}{version}".strip()
+        notes = "for windows", "mac", "( pc )", "upgrade", "1 user", "dvd-rom", "full version"
+        return (
+            f"{maker} {rest}",
+            lambda: " ".join(
+                [
+                    f"{self.maybe(f'{self.rng.randint(10000, 99999)} ', 0.15)}"
+                    f"{self.maybe(f'{maker} ', 0.85)}{rest}",
+                    *self.rng.sample(notes, self.rng.randint(0, 3)),
+                ]
+            ).lower(),
+        )
+
+    def films(self) -> Entity:
+        title = f"{self.maybe('The ', 0.3)}{self.words(1, 2)}"
+        title += self.pick("", "", "", " 2", f" of the {self.word()}", f": {self.words(1, 2)}")
+        year, forms = self.rng.randint(1960, 2024), ("", " DVD", " [Blu-ray]", " 1080p WEB")
+        return (
+            title,
+            lambda: (
+                f"{self.maybe('Watch ', 0.15)}{title}"
+                f"{self.pick('', f' ({year})', f' ({year})', f' {year}')}{self.pick(*forms)}"
+                + self.maybe(f" - {self.shop()}", 0.3)
+            ),
+        )
+
+    def cars(self) -> Entity:
+        model = self.pick(self.word(), self.word(), "".join(self.code()))
+        name, engine = f"{self.maker()} {model}", self.pick("1.2", "1.6 TDI", "2.0", "Hybrid")
+        notes = "5dr", "Manual", "Auto", "Estate", "Low Mileage", "One Owner", "Grey", "Blue"
+        return (
+            name,
+            lambda: (
+                f"{self.maybe('Used ', 0.2)}{self.maybe(f'{self.rng.randint(2008, 2024)} ', 0.6)}"
+                f"{name}{self.maybe(f' {engine}', 0.6)} "
+                f"{' '.join(self.rng.sample(notes, self.rng.randint(1, 3)))}"
+                + self.maybe(f" for sale in {self.town()}", 0.3)
+            ),
+        )
+
+    def journals(self) -> Entity:
+        field = f"{self.words(1, 2)}{self.maybe(f' and {self.word()}', 0.3)}"
+        name = self.pick(
+            f"Journal of {field}",
+            f"International Journal of {field}",
+            f"{field} Letters",
+            f"{self.town()} Review of {field}",
+            field,
+        )
+        publisher, short = f"{self.maker()} Press", name.replace("Journal of", "J.")
+        return (
+            name,
+            lambda: (
+                f"{self.maybe('In: ', 0.2)}{self.pick(*[name] * 4, short)}"
+                f"{self.maybe(f', vol. {self.rng.randint(1, 60)}')}"
+                f"{self.maybe(f' ({self.rng.randint(1990, 2024)})')}"
+                + self.maybe(f", {publisher}", 0.4)
+            ),
+        )
+
     def parts(self) -> Entity:
         """The name is seldom one run of words."""
         maker, code = self.maker(), self.pick("-", "").join(self.code())
@@ -236,9 +346,12 @@ class World:
         )
 
 
-DOMAINS = "people", "restaurants", "companies", "books", "listings", "parts", "unspaced", "offers"
+DOMAINS = (
+    *("people", "restaurants", "companies", "books", "listings", "parts", "unspaced", "offers"),
+    *("wholesale", "events", "hotels", "software"),
+)
 # No weight is ever fitted on these, so that they show how a new domain fares.
-UNSEEN_DOMAINS = "wines", "tracks", "medicines"
+UNSEEN_DOMAINS = "wines", "tracks", "medicines", "films", "cars", "journals"
 
 
 def generate(

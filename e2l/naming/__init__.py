@@ -26,7 +26,7 @@ from e2l.text.words import fold
 
 @dataclass(frozen=True)
 class Convention:
-    """What the confirmed names teach."""
+    """What the project's habits and its confirmed names teach."""
 
     weights: Weights
     style: spelling.Style | None = None
@@ -37,14 +37,13 @@ class Convention:
     def default(cls, project_terms: ProjectTerms) -> "Convention":
         return cls(Weights.of(default_weights(), int(project_terms.terms.kind.max(initial=0)) + 1))
 
-    @classmethod
-    def learn(
-        cls, facts: WordFacts, names: Mapping[int, str], project_terms: ProjectTerms
+    def taught(
+        self, facts: WordFacts, names: Mapping[int, str], project_terms: ProjectTerms
     ) -> "Convention":
-        defaults, corpus = cls.default(project_terms).weights, facts.corpus
+        defaults, corpus = self.default(project_terms).weights, facts.corpus
         similar = similar_kinds(project_terms.terms, corpus.totals)
-        weights, right = convention.learn(facts, names, defaults, similar)
-        return cls(
+        weights, right = convention.learn(facts, names, self.weights, defaults, similar)
+        return Convention(
             weights,
             spelling.learn_style(corpus, project_terms.vocabulary, names),
             Sureness.learn(corpus, right, weights.kind_count),
@@ -103,9 +102,13 @@ def compose_from_runs(given: ComposerInput) -> Draft:
         scope[corpus.entity] = given.cut_from.entity
     favourites = Favourites.of(facts, shortlist, scope)
     # Few records are easily misread, whatever the ranker makes of them.
-    leaning = 0.4 * np.log(np.clip(corpus.distinct_sizes, 1, 20) / 3)
+    leaning = 0.7 * np.log(np.clip(corpus.distinct_sizes, 1, 20) / 2)
     if given.convention.sureness:
         leaning += given.convention.sureness.log_odds(corpus)
+        # Where people's names go on, one that stops at its key may lack a word that no record has.
+        best = groups.rows(shortlist, groups.rank(shortlist.entity) == 0)
+        last = np.where(best.trailing[:, 1] >= 0, best.trailing[:, 1], best.leading[:, 1])
+        leaning[best.entity] += 0.5 - facts.is_key[corpus.cell_of_token[last]]
     style, alternatives = given.convention.style, given.options.alternatives
     return Draft(favourites, partial(_write, made, shortlist, leaning, style, alternatives))
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from e2l.arrays import groups
-from e2l.arrays.groups import Distinct, Floats, Ints
+from e2l.arrays.groups import Bools, Distinct, Floats, Ints
 from e2l.naming import runs as run_finder
 from e2l.naming.runs import Runs
 from e2l.naming.weights import WORD_SLOTS, Weights
@@ -18,8 +19,8 @@ _MOST_WORDS = 150
 _BATCH_WORDS = 16_000
 _VOTE = 15.0
 _LONE = 3.0
-_HEADS = 14
-_ADDITIONS = 8
+_HEADS = 10
+_ADDITIONS = 4
 # A head need not end the name, so how well it would counts for little in the shortlist of heads.
 _CLOSING_SHARE = 0.3
 _LONGEST_ADDITION = 3
@@ -43,8 +44,15 @@ class Candidates:
     @classmethod
     def joined(cls, lists: Sequence["Candidates"]) -> "Candidates":
         """Of the same runs, one list after the other."""
-        rows = [(e.entity, e.head, e.addition, e.arrangement, e.hash, e.score) for e in lists]
+        rows = [each._columns for each in lists]
         return cls(lists[0].runs, *map(np.concatenate, zip(*rows, strict=True)))
+
+    def __getitem__(self, index: Bools) -> "Candidates":
+        return Candidates(self.runs, *(column[index] for column in self._columns))
+
+    @property
+    def _columns(self) -> tuple[Any, ...]:
+        return self.entity, self.head, self.addition, self.arrangement, self.hash, self.score
 
     @property
     def leading(self) -> Ints:

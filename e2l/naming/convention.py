@@ -29,10 +29,11 @@ _FEWEST_NAMES = 3
 # With fewer names than this the prior is tighter still.
 _AMPLE_NAMES = 25
 _MOST_NAMES = 400
-_FEATURE_VARIANCE = 0.6
-_KIND_VARIANCE = 8.0
+_FEATURE_VARIANCE = 1.5
+_KIND_VARIANCE = 15.0
 _CONTEXT_VARIANCE = 15.0
-# How much of what is learnt about a kind of word passes to one that is used alike.
+# At most this much of what is learnt about a kind of word passes to one that is used alike.
+# If all of it did, no names could teach two such words apart.
 _SHARING = 0.5
 # A name that the records' words match less than this comes from another source.
 _LEAST_MATCH = 0.6
@@ -40,6 +41,8 @@ _LEAST_MATCH = 0.6
 _TOLERANCE = 6.0
 # The right candidate must win by more over a very different one.
 _MARGIN = 7.0
+# The weights that fit the project's habits are the prior if they give this share of the names.
+_AGREEMENT = 0.5
 # The shortlists depend on the weights, so they are drawn again after the first fit.
 _ROUNDS = 2
 
@@ -56,12 +59,16 @@ class Examples:
 
 
 def learn(
-    facts: WordFacts, names: Mapping[int, str], defaults: Weights, similar: sparse.csr_array
+    facts: WordFacts,
+    names: Mapping[int, str],
+    usual: Weights,
+    defaults: Weights,
+    similar: sparse.csr_array,
 ) -> tuple[Weights, dict[int, bool]]:
     """The weights, and for each name that taught them whether they now give it."""
     names = dict(sorted(names.items())[:: len(names) // (_MOST_NAMES + 1) + 1])
     if len(names) < _FEWEST_NAMES:
-        return defaults, {}
+        return usual, {}
     batches = list(candidates.find_runs(facts, np.array(list(names))))
     variance = np.full(len(defaults.vector), _FEATURE_VARIANCE)
     for slot in KIND_SLOTS:
@@ -69,22 +76,28 @@ def learn(
     variance[defaults.blocks["context_kind"]] = _CONTEXT_VARIANCE
     variance[defaults.blocks["arrangement"]] = _KIND_VARIANCE
     variance *= min(len(names) / _AMPLE_NAMES, 1)
-    alike = sparse.eye_array(defaults.kind_count) + _SHARING * similar
+    alike = sparse.eye_array(defaults.kind_count) + similar.minimum(_SHARING)
     plain = sparse.eye_array(len(defaults.vector) - len(KIND_SLOTS) * defaults.kind_count)
-    weights, sharing = (
-        defaults,
-        sparse.block_diag([plain, *[alike] * len(KIND_SLOTS)], format="csr"),
-    )
+    sharing = sparse.block_diag([plain, *[alike] * len(KIND_SLOTS)], format="csr")
+    weights, prior = usual, None
     for _ in range(_ROUNDS):
         found = [examples(facts, runs, names, weights) for runs in batches]
         if sum(len(groups.distinct(batch.entity)) for batch in found) < _FEWEST_NAMES:
-            return defaults, {}
-        weights = replace(defaults, vector=fit(found, defaults.vector, variance, sharing=sharing))
-    right = dict.fromkeys(names, False)
-    for batch in found:
+            return usual, {}
+        if prior is None:  # the records' habits only hinder people who name things otherwise
+            agreed = sum(_given(found, usual).values()) >= _AGREEMENT * len(names)
+            prior = usual if agreed else defaults
+        weights = replace(prior, vector=fit(found, prior.vector, variance, sharing=sharing))
+    return weights, dict.fromkeys(names, False) | _given(found, weights)
+
+
+def _given(batches: Sequence[Examples], weights: Weights) -> dict[int, bool]:
+    """For each entity, whether the weights give its name."""
+    right: dict[int, bool] = {}
+    for batch in batches:
         best = groups.top(batch.entity, batch.makeup @ (batch.features @ weights.vector), 1)
         right |= zip(batch.entity[best].tolist(), (batch.match[best] == 1).tolist(), strict=True)
-    return weights, right
+    return right
 
 
 def examples(facts: WordFacts, runs: Runs, names: Mapping[int, str], weights: Weights) -> Examples:
@@ -120,8 +133,8 @@ def examples(facts: WordFacts, runs: Runs, names: Mapping[int, str], weights: We
     useful = groups.maximum(entity, match, corpus.entity_count)[entity] >= _LEAST_MATCH
     keep = Distinct.of(entity, name_hash).example
     keep = keep[useful[keep]]
-    makeup, features = _features(facts, found, weights)
-    return Examples(entity[keep], makeup[keep], features, match[keep])
+    makeup, rows = features(facts, found, weights)
+    return Examples(entity[keep], makeup[keep], rows, match[keep])
 
 
 def in_names(corpus: Corpus, names: Mapping[int, str]) -> Bools:
@@ -181,7 +194,7 @@ def _pieces(name: str) -> list[str]:
     return [piece for word in WORD.findall(name) for piece in _PIECE.findall(fold(word))]
 
 
-def _features(
+def features(
     facts: WordFacts, found: Candidates, weights: Weights
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
     """Two matrices whose product, times the weights, gives the learnt part of `propose`'s scores.
@@ -206,8 +219,8 @@ def _features(
             slot, value, blocks = role, np.ones(len(run)), {}
         cell = corpus.cell_of_token[token]
         if role == "last":
-            relevance = sparse.diags_array(facts.is_key[cell])
-            blocks["context_kind"] = relevance @ context[runs.entity[run]]
+            is_key = sparse.diags_array(facts.is_key[cell])
+            blocks["context_kind"] = is_key @ context[runs.entity[run]]
         words = sparse.csr_array((value, (row, cell)), (len(run), len(cells)))
         return blocks | {slot: words @ facts.words, f"{slot}_kind": words @ kinds}
 

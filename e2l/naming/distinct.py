@@ -18,8 +18,6 @@ _LEAST_SUPPORT = 0.7
 _LEAST_CODE_SUPPORT = 0.5
 # Less relevant words, such as a department's, would part clusters that may well be one entity.
 _LEAST_RELEVANCE = 0.4
-# The entity that is surest of a name keeps it, and so do its twins, but for a word this relevant.
-_OWNER_RELEVANCE = 0.65
 _MODULUS = 2**31 - 1
 
 
@@ -142,7 +140,8 @@ def additions(own: Favourites, owners: NameOwners, entity_count: int) -> Additio
     entity = own.spare_of
     having = groups.take(owners.spare_count, groups.find(owners.spare_key, own.spare_key), np.inf)
     usable: Bools = having < wanted_by[entity]
-    usable &= ~is_owner[entity] | (rivals[entity] > 2) | (own.spare_relevance >= _OWNER_RELEVANCE)
+    # The entity that is surest of a name keeps it, and so do its twins, but for a relevant word.
+    usable &= ~is_owner[entity] | (rivals[entity] > 2) | (own.spare_relevance >= _LEAST_RELEVANCE)
     sharing, added = wanted_by.copy(), []
     for _ in range(_MOST_ADDED):
         left = np.flatnonzero(usable & (sharing[entity] > 1.3))

@@ -17,9 +17,9 @@ _STOCK_PENALTY = 5.0
 _RARE_ORDER_PENALTY = 3.0
 _RAGGED_PENALTY = 14.0
 # The ranker is surer of itself than its record on new domains allows.
-_TEMPERATURE = 1.2
+_TEMPERATURE, _CREDIT = 2.0, 0.6
 # The best of poor candidates is doubtful too: this much score is worth one unit of log odds.
-_SCORE_PER_LOG_ODDS = 4.0
+_SCORE_PER_LOG_ODDS = 13.0
 # A name that fits many entities is seldom the whole name of any.
 _VAGUENESS = 0.5
 
@@ -129,7 +129,8 @@ def choose(names: Shortlist, usual_score: float, count: int) -> tuple[Shortlist,
     """Each entity's name and up to `count` alternatives, best first, with their log odds."""
     chance = groups.softmax(names.entity, names.score / _TEMPERATURE)
     standing = (names.score - usual_score) / _SCORE_PER_LOG_ODDS
-    odds = logit(chance.clip(1e-6, 0.999)) + standing.clip(-3, 3) - _VAGUENESS * np.log(names.fits)
+    odds = _CREDIT * logit(chance.clip(1e-6, 0.999)) + standing.clip(-1, 1)
+    odds -= _VAGUENESS * np.log(names.fits)
     merit = np.where(groups.rank(names.entity) == 0, np.inf, names.appeal)
     order = groups.descending(names.entity, merit)
     order = order[merit[order] > -np.inf]

@@ -15,7 +15,7 @@ from e2l.arrays.groups import Floats
 from e2l.corpus import Corpus
 
 _FEWEST_NAMES = 10
-_WEIGHT = 1.6
+_WEIGHT = 0.65
 # The share of the names that it was fitted on that a ranker gets right, when all is well.
 _USUAL_FIT = 0.9
 
@@ -49,7 +49,8 @@ class Sureness:
             np.zeros(kinds),
         )
         weights[used] = _WEIGHT * fitted
-        return cls(weights, min(usual - logit(_USUAL_FIT), 0) - _WEIGHT * (words @ fitted).mean())
+        offset = min(usual - logit(_USUAL_FIT), 0) - (words @ fitted).mean()
+        return cls(weights, _WEIGHT * offset)
 
     def log_odds(self, corpus: Corpus) -> Floats:
         """For each entity."""

@@ -17,7 +17,7 @@ from e2l.arrays.groups import Bools, Floats
 WORD_SLOTS = ("any", "first", "last")
 RUN_SLOTS = ("head", "addition")
 # A project can also learn a weight for each kind of word: in those slots, and as the context that
-# decides whether a name stops at its most relevant word.
+# decides whether a name stops at its key, such as a model number.
 KIND_SLOTS = (*WORD_SLOTS, "context")
 ARRANGEMENT = ("addition_first", "against_records", "most_relevant", "rare_before_common", "shared")
 
@@ -34,9 +34,11 @@ class Weights:
 
     def spread(self, blocks: Mapping[str, Any]) -> sparse.csr_array:
         """Rows as wide as the vector, from their columns in some of its blocks."""
-        rows = next(iter(blocks.values())).shape[0]
-        everywhere = [blocks.get(name, (rows, len(self[name]))) for name in self.blocks]
-        return sparse.hstack(list(map(sparse.csr_array, everywhere)), format="csr")
+        parts = {self.blocks[name].start: sparse.coo_array(block) for name, block in blocks.items()}
+        entries = [(part.data, part.row, part.col + start) for start, part in parts.items()]
+        values, row, column = map(np.concatenate, zip(*entries, strict=True))
+        shape = next(iter(parts.values())).shape[0], len(self.vector)
+        return sparse.csr_array((values, (row, column)), shape)
 
     @property
     def kind_count(self) -> int:

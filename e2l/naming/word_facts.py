@@ -41,8 +41,9 @@ class WordFacts:
 
     @cached_property
     def is_key(self) -> Floats:
-        """Near 1 for an entity's most relevant cells, and near 0 for the others."""
-        return self.relevance**16
+        """From 0 to 1, how far each cell is a model number, or a relevant word of its own."""
+        digits = self.word("code") + self.word("number") + self.word("version")
+        return np.maximum(digits, self.word("own") * self.relevance)
 
     def word(self, feature: str) -> Floats:
         return self.words[:, self.word_features.index(feature)]

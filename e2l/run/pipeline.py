@@ -15,7 +15,7 @@ from e2l.checks.checker import Memory
 from e2l.corpus import Corpus
 from e2l.corpus.index import Index
 from e2l.explain import term_usage
-from e2l.naming import Convention, confirmed, misplaced, values
+from e2l.naming import confirmed, habits, misplaced, values
 from e2l.naming.distinct import NameOwners
 from e2l.naming.from_fields import learn_pattern
 from e2l.options import Options
@@ -146,15 +146,18 @@ def start(
     learnt = on.each(whole).given(options).map(steps.learnt)
     reader = on.shared(terms).shared(index).gathered(learnt).once(Reader.of)
     fields = _rank_values(workers, arranged)
-    convention = on.shared(terms).once(Convention.default)
+    sample = on.gathered(on.each(named).each(fields).map(steps.sample)).once(habits.teachers)
+    excerpts = on.gathered(on.each(named).shared(sample).map(steps.excerpt))
+    convention = excerpts.shared(sample).shared(terms).shared(totals).once(habits.learn)
     strange: Promise[dict[str, str]] = Ready({})
     if request.names:
         ids = on.shared(plan).once(lambda own: own.ids)
         strange = on.shared(names).shared(ids).shared(terms).shared(index).once(misplaced.find)
         patterns = on.gathered(shard.each(fields).shared(names).map(steps.patterns))
-        excerpts = on.gathered(on.each(named).shared(names).map(steps.excerpt))
-        inputs = excerpts.shared(patterns.once(learn_pattern)).shared(names).shared(terms)
-        convention = inputs.shared(totals).once(confirmed.learn)
+        teachers = on.shared(names).once(confirmed.teachers)
+        excerpts = on.gathered(on.each(named).shared(teachers).map(steps.excerpt))
+        inputs = excerpts.shared(patterns.once(learn_pattern)).shared(teachers).shared(convention)
+        convention = inputs.shared(terms).shared(totals).once(confirmed.learn)
     known = on.each(named).shared(totals).each(fields).shared(convention).given(options)
     drafted = known.map(steps.draft)
     reach(checked, "Naming", 0.55)

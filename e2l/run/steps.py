@@ -1,6 +1,6 @@
 """What a run does to one shard. Between two steps, `pipeline.py` pools what all have found."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,8 @@ from e2l.corpus.index import Counts, Index
 from e2l.explain import evidence, feedback, identifying, term_usage
 from e2l.explain.evidence import Evidence
 from e2l.explain.term_facts import TermFacts
-from e2l.naming import ComposerInput, Convention, Draft, confirmed, merged, values
+from e2l.naming import ComposerInput, Convention, Draft, confirmed, habits, merged, values
+from e2l.naming.excerpt import Excerpt
 from e2l.naming.from_fields import Pattern
 from e2l.naming.values import Ranked
 from e2l.options import Options
@@ -139,10 +140,13 @@ def patterns(
     ]
 
 
-def excerpt(named: Explained, names: Mapping[int, str]) -> confirmed.Excerpt:
-    teachers = np.array(list(confirmed.teachers(names)), dtype=np.int64)
-    own = teachers - named.shard.entities.start
-    return confirmed.Excerpt.of(named.corpus, named.relevance, named.votes, own)
+def sample(named: Explained, fields: Mapping[str, Ranked]) -> habits.Sample:
+    return habits.Sample.of(named.corpus, fields, named.shard.entities.start)
+
+
+def excerpt(named: Explained, teachers: Iterable[int]) -> Excerpt:
+    own = np.fromiter(teachers, dtype=np.int64) - named.shard.entities.start
+    return Excerpt.of(named.corpus, named.relevance, named.votes, own)
 
 
 def draft(

@@ -15,7 +15,14 @@ from e2l.naming.distinct import Favourites, NameOwners, additions
 
 @pytest.mark.parametrize(
     ("domain", "exact", "p_star"),
-    [("wines", 0.88, 0.86), ("tracks", 0.68, 0.92), ("medicines", 0.86, 0.52)],
+    [
+        ("wines", 0.96, 0.95),
+        ("tracks", 0.93, 0.95),
+        ("medicines", 0.95, 0.55),
+        ("films", 0.85, 0.7),
+        ("cars", 0.88, 0.94),
+        ("journals", 0.95, 0.9),
+    ],
 )
 def test_domains_that_nothing_was_fitted_on(domain, exact, p_star):
     rows, names = generate(domain, 600, seed=11)
