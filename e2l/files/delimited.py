@@ -17,7 +17,7 @@ from e2l.files.formulas import guarded, unguarded
 from e2l.files.grid import DEEPEST_HEADER, header_merit, picked, table_rows, trimmed
 from e2l.files.headers import OWN_PREFIX
 from e2l.files.quoting import Delimited, Grid, Quoting
-from e2l.files.table import Origin, Rows, Table
+from e2l.files.table import Choice, Origin, Rows, Table
 
 _SEPARATORS = ",;\t|"
 _OUR_HEADERS = {"entity_id", "name", "confidence", "confirmed"}, {"clerical_match_score"}
@@ -39,6 +39,23 @@ def read_parts(paths: Sequence[Path], landmarks: Collection[str]) -> list[Table]
             for file, old in zip(files, readings, strict=True)
         ]
     return [_table(file, *reading) for file, reading in zip(files, readings, strict=True)]
+
+
+def read_columns(path: Path, landmarks: Collection[str], choice: Choice) -> Table:
+    """Holds only the chosen columns if each line is a plain row. Else it takes all to tell."""
+    file = _from_header(path, landmarks)
+    with suppress(csv.Error):
+        reader, rows = file.reader(Quoting.DOUBLED), []
+        header = trimmed(next(reader))
+        names = choice(header)
+        places, no_record = list(map(header.index, names)), ("", header[0])
+        for line, row in enumerate(reader, 2):
+            if len(row) != len(header) or row[0].strip() in no_record or reader.line_num > line:
+                break
+            rows.append([row[place] for place in places])
+        else:
+            return Table(names, _unguarded(header, rows))
+    return _table(file, *file.split())
 
 
 def write(table: Table, own_columns: int = 0) -> bytes:

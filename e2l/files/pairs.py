@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,9 @@ import numpy as np
 from e2l.arrays.groups import Floats
 from e2l.errors import InputError
 from e2l.files import headers
-from e2l.files.read import read_any
-from e2l.files.rows import is_frame, record_ids, table_or_records
-from e2l.files.table import Table
+from e2l.files.read import read_columns
+from e2l.files.rows import from_frame, is_frame, record_ids
+from e2l.files.table import Choice, Table
 from e2l.records import as_text
 
 # The weight first: a probability rounds to 1 for all strong pairs, which hides their order.
@@ -32,20 +33,22 @@ class ScoredPairs:
 
 
 def read_pairs(path: Path) -> ScoredPairs:
-    return _scored(read_any(path, [*LANDMARKS, *_SCORES]), str(path))
+    needed = partial(_needed, str(path))
+    return _scored(read_columns(path, [*LANDMARKS, *_SCORES], needed), str(path))
 
 
 def pairs_from(given: Any) -> ScoredPairs | None:
     """From a data frame or dicts with Splink's columns, or from (id, id, score) triples."""
     if given is None or isinstance(given, ScoredPairs):
         return given
-    return _scored(as_table(given, "match_probability", "pairs"), "The table of pairs")
+    where = "The table of pairs"
+    return _scored(as_table(given, "match_probability", "pairs", partial(_needed, where)), where)
 
 
-def as_table(given: Any, third: str, argument: str) -> Table:
+def as_table(given: Any, third: str, argument: str, choice: Choice | None = None) -> Table:
     """`third` names the last column of triples."""
     if is_frame(given):
-        return table_or_records(given)  # type: ignore[return-value]
+        return from_frame(given, choice)
     if isinstance(given, Iterable) and not isinstance(given, str | Mapping):
         items = list(given)
         if all(isinstance(item, tuple | list) and len(item) == 3 for item in items):
@@ -60,11 +63,9 @@ def as_table(given: Any, third: str, argument: str) -> Table:
 
 def pair_ids(table: Table, where: str) -> tuple[list[str], list[str]]:
     """The ids of each row's two records, as the records have them."""
-    ends = _id_columns(table.header, where)
-    sources = [headers.matching(table.header, [f"source_dataset_{side}"]) for side in "lr"]
     found = []
-    for source, end in zip(sources, ends, strict=True):
-        ids = record_ids(table, [*source[:1], end] if all(sources) else [end])
+    for *source, end in _sides(table.header, where):
+        ids = record_ids(table, [*source, end])
         if None in ids:
             raise InputError(
                 f"{where} has no {end} in pair {ids.index(None) + 1}. "
@@ -72,6 +73,19 @@ def pair_ids(table: Table, where: str) -> tuple[list[str], list[str]]:
             )
         found.append(list(map(str, ids)))
     return found[0], found[1]
+
+
+def _needed(where: str, header: Sequence[str]) -> list[str]:
+    """Splink's predictions also repeat every field of both records, in dozens of columns."""
+    left, right = _sides(header, where)
+    return [*left, *right, _score_column(header, where)]
+
+
+def _sides(header: Sequence[str], where: str) -> list[list[str]]:
+    """For each record of a pair, the column of its source table if both have one, and its id's."""
+    sources = [headers.matching(header, [f"source_dataset_{side}"]) for side in "lr"]
+    ends = zip(sources, _id_columns(header, where), strict=True)
+    return [[source[0], end] if all(sources) else [end] for source, end in ends]
 
 
 def _id_columns(header: Sequence[str], where: str) -> list[str]:
@@ -95,15 +109,19 @@ def _id_columns(header: Sequence[str], where: str) -> list[str]:
     )
 
 
-def _scored(table: Table, where: str) -> ScoredPairs:
-    left, right = pair_ids(table, where)
-    found = [name for usual in _SCORES for name in headers.matching(table.header, [usual])]
+def _score_column(header: Sequence[str], where: str) -> str:
+    found = [name for usual in _SCORES for name in headers.matching(header, [usual])]
     if not found:
         raise InputError(
             f"{where} needs the column match_probability, or match_weight or score. "
-            f"It has: {headers.listed(table.header)}."
+            f"It has: {headers.listed(header)}."
         )
-    cells = table.column(found[0])
+    return found[0]
+
+
+def _scored(table: Table, where: str) -> ScoredPairs:
+    left, right = pair_ids(table, where)
+    cells = table.column(column := _score_column(table.header, where))
     try:
         score = np.array(cells, dtype=float)
     except (TypeError, ValueError):
@@ -111,7 +129,7 @@ def _scored(table: Table, where: str) -> ScoredPairs:
     if np.isnan(score).any():
         row = int(np.isnan(score).argmax())
         raise InputError(
-            f"{where} has {as_text(cells[row])!r} as the {found[0]} of pair {row + 1}, which is "
+            f"{where} has {as_text(cells[row])!r} as the {column} of pair {row + 1}, which is "
             "not a number. Correct it, or remove the row."
         )
     return ScoredPairs(left, right, np.nan_to_num(score, posinf=1e30, neginf=-1e30))

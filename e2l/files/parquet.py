@@ -13,7 +13,7 @@ from pyarrow import dataset, parquet
 
 from e2l.errors import InputError
 from e2l.files.cells import as_written_text
-from e2l.files.table import Origin, Table
+from e2l.files.table import Choice, Origin, Table
 from e2l.records import as_text
 
 
@@ -33,11 +33,12 @@ class Piece:
         return _as_table(pa.concat_tables(read), self.missing_from)
 
 
-def read(path: Path, landmarks: Collection[str]) -> Table:
+def read(path: Path, landmarks: Collection[str], choice: Choice | None = None) -> Table:
     """A file, or a folder of them as Spark writes it."""
     with _explained(path):
         whole = _open(path)
-        table = _as_table(whole.to_table(), _missing_from(whole))
+        columns = choice(whole.schema.names) if choice else None
+        table = _as_table(whole.to_table(columns), _missing_from(whole))
     pa.default_memory_pool().release_unused()  # nothing else would use Arrow's buffers again
     return table
 

@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
+from typing import Any
 
 from e2l.errors import InputError
 from e2l.records import LONGEST_TEXT
@@ -49,22 +50,26 @@ class Delimited:
         return best
 
     def cells(self, quoting: Quoting, keep_spaces: bool = False) -> Grid:
-        """Strictly, since a quote that is never closed would swallow the rows after it."""
-        csv.field_size_limit(max(csv.field_size_limit(), 100 * LONGEST_TEXT))
-        text = self._standardised() if quoting is Quoting.BACKSLASHED else self.text
-        reader = csv.reader(
-            io.StringIO(text, newline=""),
-            delimiter=self.separator,
-            skipinitialspace=not keep_spaces,
-            strict=True,
-            quoting=csv.QUOTE_NONE if quoting is Quoting.NONE else csv.QUOTE_MINIMAL,
-        )
+        reader = self.reader(quoting, keep_spaces)
         try:
             return list(reader)
         except csv.Error as error:
             raise self._stray_quote(
                 f"in or before line {self.lines_above + reader.line_num}"
             ) from error
+
+    def reader(self, quoting: Quoting, keep_spaces: bool = False) -> Any:
+        """A strict one, since a quote that is never closed would swallow the rows after it."""
+        csv.field_size_limit(max(csv.field_size_limit(), 100 * LONGEST_TEXT))
+        text = self._standardised() if quoting is Quoting.BACKSLASHED else self.text
+        return csv.reader(
+            # StringIO would hold four bytes for each character.
+            io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=""),
+            delimiter=self.separator,
+            skipinitialspace=not keep_spaces,
+            strict=True,
+            quoting=csv.QUOTE_NONE if quoting is Quoting.NONE else csv.QUOTE_MINIMAL,
+        )
 
     def _standardised(self) -> str:
         """The csv module's own `escapechar` would also eat the backslashes outside quotes."""

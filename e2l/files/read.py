@@ -11,7 +11,7 @@ from e2l.files import delimited, folder, headers, json_rows
 from e2l.files.columns import Columns
 from e2l.files.decoding import decode, suffix_of
 from e2l.files.rows import from_table
-from e2l.files.table import Table
+from e2l.files.table import Choice, Table
 from e2l.records import Record, as_text
 
 _CLUSTER = (*headers.CLUSTER, headers.OWN_CLUSTER)
@@ -83,6 +83,15 @@ def read_any(path: Path, landmarks: Collection[str]) -> Table:
     else:
         tables = [read_any(part, landmarks) for part in parts]
     return folder.joined(path, parts, tables, landmarks)
+
+
+def read_columns(path: Path, landmarks: Collection[str], choice: Choice) -> Table:
+    """As `read_any`, but it leaves out the other columns where the format allows."""
+    if is_parquet(path):
+        return _module("parquet").read(path, landmarks, choice)
+    if _reader(path) == "delimited" and not path.is_dir():
+        return delimited.read_columns(path, landmarks, choice)
+    return read_any(path, landmarks)
 
 
 def _other_parts(path: Path) -> list[Path]:

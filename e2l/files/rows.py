@@ -11,7 +11,7 @@ from e2l.errors import InputError
 from e2l.files import headers
 from e2l.files.columns import Chosen, Columns
 from e2l.files.ids import as_cluster_ids, as_ids, has_fractions, told_apart
-from e2l.files.table import Table
+from e2l.files.table import Choice, Table
 from e2l.records import Field, Record, Role, as_texts, field_texts, lay_out
 from e2l.results import many
 
@@ -130,7 +130,7 @@ def from_any(source: Any, columns: Columns) -> list[Record]:
 def table_or_records(source: Any) -> Table | list[Record]:
     """From a data frame, or from Records, dicts or (text, entity id) pairs."""
     if is_frame(source):
-        return _from_frame(source)
+        return from_frame(source)
     if isinstance(source, Iterable) and not isinstance(source, str | Mapping):
         items: list[Any] = list(source)
         if all(isinstance(item, Record) for item in items):
@@ -160,7 +160,7 @@ def id_frame(source: Any, chosen: Chosen) -> Any:
     return frame[:, [*ids, place[chosen.cluster]]].clone()
 
 
-def _from_frame(source: Any) -> Table:
+def from_frame(source: Any, choice: Choice | None = None) -> Table:
     import narwhals  # only those who pass a data frame pay for the import
 
     frame = narwhals.from_native(source, eager_only=True, pass_through=True)
@@ -170,11 +170,14 @@ def _from_frame(source: Any) -> Table:
             ".collect() in Polars, .compute() in Dask, .df() in DuckDB, .toPandas() in Spark or "
             ".as_pandas_dataframe() in Splink."
         )
+    header = list(map(str, frame.columns))
+    needed = set(choice(header) if choice else header)
     values = [
         [
             None if null else value
             for value, null in zip(cells.to_list(), cells.is_null().to_list(), strict=True)
         ]
-        for cells in frame.iter_columns()
+        for name, cells in zip(header, frame.iter_columns(), strict=True)
+        if name in needed
     ]
-    return Table(list(map(str, frame.columns)), list(zip(*values, strict=True)))
+    return Table([name for name in header if name in needed], list(zip(*values, strict=True)))

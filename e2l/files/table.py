@@ -8,6 +8,8 @@ from typing import Any
 from e2l.errors import InputError
 
 Rows = Sequence[Sequence[Any]]
+Choice = Callable[[Sequence[str]], list[str]]
+"""Says which columns of a header are needed."""
 
 SPREADSHEET_DIGITS = 15
 _FLOAT_LIMIT = 2**53

@@ -1,5 +1,6 @@
 import gzip
 import json
+import tracemalloc
 
 import pandas as pd
 import pytest
@@ -21,6 +22,9 @@ def rows(pairs):
         "Predictions\n\nUnique ID L;Unique ID R;Match Probability\n1.0;2.0;0,5\n;;\n",
         "match_weight,match_probability,rec_l,rec_r,name_l,name_r\n0.5,0.59,1,2,Ann,Anne\n",
         "left_id,right_id,score\n1,2,.5\n",
+        "id_l,id_r,score\n1,2,0.5\nid_l,id_r,score\n\n",
+        'id_l,id_r,score,name_l\n1,2,0.5,"Ann\nLee"\n',
+        'id_l,id_r,name_l,score\n1,2,"Ann \\"Nan\\", Lee",0.5\n',
     ],
 )
 def test_pairs_are_read_as_people_save_them(tmp_path, text):
@@ -35,12 +39,30 @@ def test_pairs_are_read_as_people_save_them(tmp_path, text):
         ("unique_id_l,unique_id_r\n1,2\n", "needs the column match_probability"),
         ("unique_id_l,unique_id_r,score\n1,2,1\n1,3,high\n", "'high' as the score of pair 2"),
         ("unique_id_l,unique_id_r,score\n1,,1\n", "no unique_id_r in pair 1"),
+        ('id_l,id_r,score,name_l\n1,2,1,"Ann\n1,3,1,Bo\n', "stray quote"),
+        ("id_l,id_r,score\n1,2,1\n1,3,1,Bo\n", "Row 3 .* has 4 cells"),
     ],
 )
 def test_a_faulty_file_is_refused_with_the_cause(tmp_path, text, message):
     (path := tmp_path / "pairs.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         read_pairs(path)
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet", "frame"])
+def test_the_fields_that_splink_repeats_in_its_pairs_are_not_held(tmp_path, kind):
+    count, path = 4000, tmp_path / f"pairs.{kind}"
+    frame = pd.DataFrame({"unique_id_l": range(count), "unique_id_r": "x", "match_weight": 0.5})
+    frame = frame.assign(**{f"field{n}_{side}": 1000 + n for n in range(30) for side in "lr"})
+    frame.to_parquet(path) if kind == "parquet" else frame.to_csv(path, index=False)
+    read = (lambda: pairs_from(frame)) if kind == "frame" else lambda: read_pairs(path)
+    assert rows(read()) == [(str(number), "x", 0.5) for number in range(count)]
+    tracemalloc.start()
+    try:
+        read()
+        assert tracemalloc.get_traced_memory()[1] < 7e6  # the cells alone would take more
+    finally:
+        tracemalloc.stop()
 
 
 def test_the_library_takes_a_data_frame_or_triples():
