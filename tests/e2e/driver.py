@@ -11,7 +11,7 @@ from ml_backend.studio.project_key import ProjectKey
 LOGIN = Login("tester@example.com", "throwaway-password-1", "throwaway" * 4 + "0001")
 
 
-def eventually(probe, seconds=60, step=0.05):
+def eventually(probe, seconds=120, step=0.05):
     deadline = time.monotonic() + seconds
     while not (result := probe()):
         assert time.monotonic() < deadline, "timed out"

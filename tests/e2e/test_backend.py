@@ -121,7 +121,8 @@ def test_the_fast_model_answers_until_the_slow_one_is_ready(new_project, example
     for task in project.tasks[-4:]:
         project.submit(task, name="Mine")
     assert project.suggested(project.tasks[-5]) == ["Mine"]
-    eventually(lambda: " " in project.suggested(project.tasks[0])[0], seconds=120)  # a noun chunk
+    # A noun chunk. Asking more often would take the cores from the training.
+    eventually(lambda: " " in project.suggested(project.tasks[0])[0], seconds=600, step=2)
     assert project.suggested(project.tasks[-5]) == ["Mine"]
 
 

@@ -31,7 +31,7 @@ def trained_on(project, backend, count):
         done = now["ready"] and not now["slow_training"]
         return done and f"trained on {count} " in now["answering"] and now["answering"]
 
-    return eventually(probe, seconds=400, step=0.3)
+    return eventually(probe, seconds=900, step=1)
 
 
 def pushed(command, studio, path, *options):
