@@ -3,7 +3,6 @@ BIN := .venv/bin
 # requirements.txt pins every version; each target installs only what it needs.
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint requirements.txt
 PIPELINES := en_core_web_sm en_core_web_md de_core_news_md
-LABEL_STUDIO := label-studio==1.23.2
 
 .PHONY: demo test lint install dev studio label-studio-ml neural pipelines
 
@@ -39,9 +38,9 @@ $(BIN)/uv:
 	$(INSTALL) --no-deps anchor-exp==0.0.2.0 # the oracle for Anchors
 	@touch $@
 
-# With pip, which follows a machine's own settings for where torch's CPU build is.
+# UV_TORCH_BACKEND=cpu chooses torch's much smaller build without CUDA.
 .venv/installed-neural: .venv/installed
-	$(BIN)/pip install --quiet --constraint requirements.txt torch transformers
+	$(INSTALL) --editable ".[neural]"
 	@touch $@
 
 # Fetches what it can: a test whose pipeline is missing is skipped, and says how to get it.
@@ -57,10 +56,12 @@ pipelines: install
 	$(INSTALL) redis rq attrs colorama label-studio-tools
 	@touch $@
 
-# Label Studio pins libraries of its own, so it gets an environment of its own.
-.venv-studio/installed: | $(BIN)/uv
-	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-studio
-	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-studio/bin/python $(LABEL_STUDIO)
+# Label Studio pins libraries of its own, so it gets an environment of its own. Some of them have no
+# build for Python 3.15, so uv finds or fetches the version that .python-version names.
+.venv-studio/installed: .python-version label-studio-overrides.txt | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear .venv-studio
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-studio/bin/python \
+	  --override label-studio-overrides.txt label-studio==1.23.2
 	@touch $@
 
 label_config.xml: $(wildcard ml_backend/views/screens/*.xml ml_backend/views/screens/*.css) | install

@@ -54,7 +54,7 @@ class Lesson:
     start: Start
 
     @classmethod
-    def of(cls, case: Case) -> "Lesson":
+    def of(cls, case: Case) -> Lesson:
         ready = Prepared.of(case.project())
         return cls(case, ready, Start.of(ready.forms, ready.scored))
 

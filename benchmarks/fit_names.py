@@ -61,7 +61,7 @@ class Project:
     source: str = ""
 
     @classmethod
-    def of(cls, records: list[Record], gold: Mapping[str, str], importance: float) -> "Project":
+    def of(cls, records: list[Record], gold: Mapping[str, str], importance: float) -> Project:
         """Only the named entities are kept, with the totals and the rivals of all."""
         whole, records, ids = sets.prepare(records)
         named = np.array([number for number, key in enumerate(ids) if key in gold])

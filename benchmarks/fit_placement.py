@@ -40,7 +40,7 @@ def main(folder: Path) -> None:
     features, right = zip(*(examples(folder, name, rng) for name in SETS + SYNTHETIC), strict=True)
     rows = np.vstack([np.column_stack(list(each.values())) for each in features])
     weight = np.concatenate([np.full(len(each), 1000 / len(each)) for each in right])
-    model = LogisticRegression(C=4, fit_intercept=False, max_iter=2000)
+    model = LogisticRegression(alpha=0.25, fit_intercept=False, max_iter=2000)
     model.fit(rows, np.concatenate(right), weight)
     weights = dict(zip(features[0], model.coef_[0].round(3).tolist(), strict=True))
     Path(placement.__file__).with_suffix(".json").write_text(json.dumps(weights, indent=1) + "\n")

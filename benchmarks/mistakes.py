@@ -52,7 +52,7 @@ class Case:
         listed = int(self.cluster.max()) + 1
         return Project(entries, terms.terms, *partitions, listed, labels, self.pairs)
 
-    def only(self, kept: Ints) -> "Case":
+    def only(self, kept: Ints) -> Case:
         cluster, truth = (_numbers(each[kept].tolist()) for each in (self.cluster, self.truth))
         return Case(self.source, self.kind, [self.rows[n] for n in kept], cluster, truth)
 

@@ -23,18 +23,18 @@ class Examples:
     weight: Floats
 
     @classmethod
-    def joined(cls, parts: Sequence["Examples"]) -> "Examples":
+    def joined(cls, parts: Sequence[Examples]) -> Examples:
         columns = zip(*((each.features, each.truth, each.weight) for each in parts), strict=True)
         return cls(parts[0].names, *map(np.concatenate, columns))
 
-    def only(self, names: list[str]) -> "Examples":
+    def only(self, names: list[str]) -> Examples:
         return replace(
             self, names=names, features=self.features[:, list(map(self.names.index, names))]
         )
 
     def sample(
         self, rng: np.random.Generator, count: float, total: float, interest: Floats | float = 1
-    ) -> "Examples":
+    ) -> Examples:
         """About `count` of them, whose weights add up to `total` and make up for the `interest`."""
         weight = self.weight * total / max(self.weight.sum(), 1e-9)
         wanted = weight * interest

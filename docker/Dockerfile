@@ -1,4 +1,4 @@
-FROM python:3.11.13-slim-bookworm
+FROM python:3.14.8-slim-trixie
 
 # With NEURAL=true the image also has torch and transformers, for the classifiers bert and glove
 # and the tagger transformer. The default tagger needs neither.

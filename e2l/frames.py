@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 Columns = dict[str, list[Any]]
 
 
-def entity_columns(entities: "Sequence[Entity]") -> Columns:
+def entity_columns(entities: Sequence[Entity]) -> Columns:
     """One row for each entity. Our columns start with e2l_, so that no field is in their way."""
     fields = dict.fromkeys(name for entity in entities for name in entity.fields)
     return {
@@ -28,7 +28,7 @@ def entity_columns(entities: "Sequence[Entity]") -> Columns:
     }
 
 
-def _record_columns(rows: "Sequence[tuple[Entity | None, Member]]") -> Columns:
+def _record_columns(rows: Sequence[tuple[Entity | None, Member]]) -> Columns:
     return {
         "e2l_name": [entity and entity.name for entity, _ in rows],
         "e2l_confidence": [entity and entity.confidence for entity, _ in rows],
@@ -52,7 +52,7 @@ class Source:
     entity_ids: Sequence[str | None]
 
 
-def entities_frame(entities: "Sequence[Entity]", source: Source | None) -> Any:
+def entities_frame(entities: Sequence[Entity], source: Source | None) -> Any:
     columns = entity_columns(entities)
     if source is None:
         return _pandas(columns)
@@ -61,9 +61,7 @@ def entities_frame(entities: "Sequence[Entity]", source: Source | None) -> Any:
     return _beside(_narwhals().maybe_reset_index(ids), columns)
 
 
-def records_frame(
-    found: "Mapping[str, tuple[Entity | None, Member]]", source: Source | None
-) -> Any:
+def records_frame(found: Mapping[str, tuple[Entity | None, Member]], source: Source | None) -> Any:
     if source is None:
         rows = list(found.values())
         ids: Columns = {

@@ -55,7 +55,7 @@ class _Catalogue:
     digests: Ints
 
     @classmethod
-    def of(cls, labelling: Labelling, records: Sequence[Record]) -> "_Catalogue":
+    def of(cls, labelling: Labelling, records: Sequence[Record]) -> _Catalogue:
         entities, unclustered = labelling.entities, labelling.unclustered
         members = chain(*(entity.records for entity in entities), unclustered)
         record_ids = [member.record_id for member in members]
@@ -118,7 +118,7 @@ class Model:
         """The id of the entity that each text is most like, however little, or None."""
         return self._ids_of(self._reader.closest(texts))
 
-    def overlaid(self, other: Labelling) -> "Model":
+    def overlaid(self, other: Labelling) -> Model:
         """This model, with the names and evidence that another run gave the same clusters."""
         theirs, ours = {entity.entity_id: entity for entity in other.entities}, self._catalogue
         entities = [_overlay(each, theirs.get(each.entity_id)) for each in ours.entities]
@@ -168,7 +168,7 @@ class Model:
         save_arrays(Path(path), FORMAT, arrays)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Model":
+    def load(cls, path: str | os.PathLike[str]) -> Model:
         """Quick for any size: an entity is decoded only when it is looked up."""
         with opening(Path(path), FORMAT) as archive:
             document = msgspec.json.decode(archive["document"].data, type=_Document)

@@ -5,17 +5,17 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import chain, repeat
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from e2l import frames
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-Frozen = TypeVar("Frozen", bound="DataclassInstance")
 
-
-def many(kind: type[Frozen], **columns: Sequence[object]) -> list[Frozen]:
+def many[Frozen: DataclassInstance](
+    kind: type[Frozen], **columns: Sequence[object]
+) -> list[Frozen]:
     """Instances from a column for each field, in a third of the time that `__init__` takes."""
     if odd := columns.keys() ^ {each.name for each in fields(kind)}:
         raise TypeError(f"{kind.__name__} needs a column for each field, and no other: {odd}")
@@ -169,13 +169,13 @@ class Labelling:
         return {**clustered, **{member.record_id: (None, member) for member in self.unclustered}}
 
     @classmethod
-    def joined(cls, pieces: Sequence["Labelling"]) -> "Labelling":
+    def joined(cls, pieces: Sequence[Labelling]) -> Labelling:
         return cls(
             tuple(chain.from_iterable(piece.entities for piece in pieces)),
             tuple(chain.from_iterable(piece.unclustered for piece in pieces)),
         )
 
-    def only(self, entity_ids: Collection[str]) -> "Labelling":
+    def only(self, entity_ids: Collection[str]) -> Labelling:
         """None given means all, and the records without a cluster."""
         if wanted := set(entity_ids):
             return Labelling(tuple(each for each in self.entities if each.entity_id in wanted), ())

@@ -33,7 +33,7 @@ class BackendSettings:
         return _SYNCS_A_COMPARISON * self.sync_interval
 
     @classmethod
-    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "BackendSettings":
+    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> BackendSettings:
         user, password = (
             environment.get("BASIC_AUTH_USER", ""),
             environment.get("BASIC_AUTH_PASS", ""),

@@ -41,7 +41,7 @@ class Discovery:
 
     def edited(
         self, drop: Collection[str] = (), rename: Mapping[str, str] | None = None
-    ) -> "Discovery":
+    ) -> Discovery:
         """Without the `drop`ped categories. Those that are renamed to one label are joined."""
         labels = [each.label for each in self.categories]
         new = {label: label for label in labels}

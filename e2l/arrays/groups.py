@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from operator import length_hint
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,6 @@ Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Features = dict[str, Floats]
-Item = TypeVar("Item")
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -75,7 +74,7 @@ class Distinct:
     count: Ints
 
     @classmethod
-    def of(cls, first: Ints, second: Ints | None = None) -> "Distinct":
+    def of(cls, first: Ints, second: Ints | None = None) -> Distinct:
         ordered, keys = _sorted(first, second)
         edges = np.flatnonzero(np.append(is_new := _is_new(keys), True))
         is_new[:1], number = False, np.empty_like(ordered)
@@ -153,7 +152,7 @@ def unpair(keys: Ints) -> tuple[Ints, Ints]:
     return keys >> 32, keys & 0xFFFFFFFF
 
 
-def split(items: list[Item], sorted_group: Ints, count: int) -> list[tuple[Item, ...]]:
+def split[Item](items: list[Item], sorted_group: Ints, count: int) -> list[tuple[Item, ...]]:
     edges = bounds(sorted_group, count).tolist()
     return list(map(tuple(items).__getitem__, map(slice, edges, edges[1:])))
 
@@ -163,7 +162,7 @@ def distinct(keys: Ints) -> Ints:
     return ordered.compress(_is_new(ordered))
 
 
-def number(items: Iterable[Item]) -> tuple[Ints, list[Item]]:
+def number[Item](items: Iterable[Item]) -> tuple[Ints, list[Item]]:
     """Number the items by first appearance: each item's number, and the item of each number."""
     index: dict[Item, int] = defaultdict(count().__next__)
     return np.fromiter(map(index.__getitem__, items), np.int64, length_hint(items, -1)), list(index)
@@ -183,13 +182,13 @@ def members(sorted_group: Ints, wanted: Ints) -> tuple[Ints, Ints]:
     return expand(stops - sizes[wanted], stops)
 
 
-def concatenate(tables: Sequence[Item]) -> Item:
+def concatenate[Item](tables: Sequence[Item]) -> Item:
     """Join dataclasses whose fields are all arrays."""
     columns = zip(*(vars(each).values() for each in tables), strict=True)
     return type(tables[0])(*map(np.concatenate, columns))
 
 
-def rows(table: Item, index: Ints | Bools) -> Item:
+def rows[Item](table: Item, index: Ints | Bools) -> Item:
     """Some rows of a dataclass whose fields are all arrays."""
     at = np.flatnonzero(index) if index.dtype == bool else index.astype(np.intp, copy=False)
     return type(table)(*(column.take(at, axis=0) for column in vars(table).values()))

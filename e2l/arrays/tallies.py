@@ -29,16 +29,18 @@ class Tally:
 
     @cached_property
     def overall(self) -> dict[str, float]:
-        return {name: each.sum() + self.rest.get(name, 0) for name, each in self.sums.items()}
+        return {
+            name: each.sum().item() + self.rest.get(name, 0) for name, each in self.sums.items()
+        }
 
-    def at(self, keys: Ints) -> "Tally":
+    def at(self, keys: Ints) -> Tally:
         place = groups.find(self.keys, keys)
         sums = {name: groups.take(each, place, self.usual) for name, each in self.sums.items()}
         rest = {name: self.overall[name] - sums[name].sum() for name in sums}
         return Tally(keys, sums, self.usual, rest)
 
     @classmethod
-    def pooled(cls, tallies: Sequence["Tally"]) -> "Tally":
+    def pooled(cls, tallies: Sequence[Tally]) -> Tally:
         if len(tallies) == 1:
             return tallies[0]
         sample = np.sort(np.concatenate([each.keys[::100] for each in tallies]))

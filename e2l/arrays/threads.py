@@ -3,21 +3,17 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
-Batch = TypeVar("Batch")
-Value = TypeVar("Value")
 _FEWEST_BATCHES = 6
 # Python's own share of the work leaves nothing for more threads to gain.
 _MOST_THREADS = 4
 
 
 def cores() -> int:
-    """Those that this process may use, where the system tells."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def each(work: Callable[[Batch], Value], batches: Sequence[Batch]) -> list[Value]:
+def each[Batch, Value](work: Callable[[Batch], Value], batches: Sequence[Batch]) -> list[Value]:
     if len(batches) < _FEWEST_BATCHES or cores() == 1:
         return list(map(work, batches))
     with ThreadPoolExecutor(min(cores(), _MOST_THREADS)) as pool:

@@ -72,7 +72,7 @@ class Prepared:
     entity: Ints
 
     @classmethod
-    def of(cls, project: Project) -> "Prepared":
+    def of(cls, project: Project) -> Prepared:
         apart = Distinct.of(project.home, project.entity).number
         forms = Forms.of(project.entries, project.words, project.cluster, apart)
         form, scored = forms.of_record, None

@@ -77,7 +77,7 @@ class _Side:
     weights: dict[str, Floats]
 
     @classmethod
-    def of(cls, forms: Forms, profiles: Profiles) -> "_Side":
+    def of(cls, forms: Forms, profiles: Profiles) -> _Side:
         width, traits = int(profiles.width.max(initial=1)), forms.traits
         term = np.ascontiguousarray(profiles.term[:, :width].T)
         support, count = (
@@ -232,7 +232,7 @@ def _divide(sides: tuple[_Side, _Side], across: list[Floats]) -> Features:
     sizes = [side.size.astype(np.float32) for side in sides]
     gaps = [(side.support - theirs).clip(0, 1) for side, theirs in zip(sides, across, strict=True)]
     numbers = [gap * (side.weights["number"] > 0) for side, gap in zip(sides, gaps, strict=True)]
-    found = {"evidence": np.log(1 + sizes[0] * sizes[1] / (sizes[0] + sizes[1])) / 4}
+    found: Features = {"evidence": np.log(1 + sizes[0] * sizes[1] / (sizes[0] + sizes[1])) / 4}
     for name, each in ("gap", gaps), ("number_gap", numbers):
         peaks = [gap.max(axis=0) for gap in each]
         found[f"{name}_lesser"], found[f"{name}_greater"] = np.minimum(*peaks), np.maximum(*peaks)

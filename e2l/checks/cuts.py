@@ -47,7 +47,7 @@ class Cuts:
     """For each entity; 0 if it has no cut."""
 
     @classmethod
-    def of(cls, forms: Forms, pieces: Pieces, words: Judge) -> "Cuts":
+    def of(cls, forms: Forms, pieces: Pieces, words: Judge) -> Cuts:
         entity, count = pieces.entity[pieces.of_form], len(pieces.main)
         is_main = ~pieces.is_away[pieces.of_form]
         size = groups.total(entity, is_main, count)

@@ -61,7 +61,7 @@ class Findings:
         pieces: Pieces,
         settled: Settled,
         listed: int,
-    ) -> "Findings":
+    ) -> Findings:
         """`pieces` are those of the corrected groups."""
         piece, size = pieces.of_form, pieces.entity_size
         entity = pieces.entity[piece]

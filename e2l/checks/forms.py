@@ -44,7 +44,7 @@ class Entries:
     field: Ints
     """Below MOST_FIELDS."""
 
-    def after(self, records: int) -> "Entries":
+    def after(self, records: int) -> Entries:
         return Entries(self.record + records, self.word, self.field)
 
 
@@ -90,11 +90,12 @@ class Forms:
         threads.each(lambda own: work(*_entries(starts, term, own)), _batches(owner))
 
     @classmethod
-    def of(cls, entries: Entries, words: Terms, cluster: Ints, apart: Ints) -> "Forms":
+    def of(cls, entries: Entries, words: Terms, cluster: Ints, apart: Ints) -> Forms:
         """`cluster` and `apart` have a number for each record. Copies that differ in `apart` stay
         different forms, because a person told them apart."""
         entry_term, word, field = _terms(entries, words)
-        spellings = Spellings.of(np.append(words.text[word], ""), np.append(words.kind[word], -1))
+        kind = np.append(words.kind[word], np.int64(-1))
+        spellings = Spellings.of(np.append(words.text[word], ""), kind)
         noise = _mixed(words.hash[word] * MOST_FIELDS + field[:-1])
         bags = _Bags(np.arange(len(cluster)), cluster, apart, entries.record, entry_term)
         del entry_term
@@ -137,7 +138,7 @@ class _Bags:
         np.add.at(found, self.entry_bag, noise[self.entry_term])
         return found
 
-    def distinct(self, noise: Ints) -> "_Bags":
+    def distinct(self, noise: Ints) -> _Bags:
         """Terms whose `noise` is 0 make no difference."""
         same = Distinct.of(self.cluster, Distinct.of(ranks(self.digests(noise)), self.apart).number)
         is_example = np.zeros(len(self.cluster), dtype=bool)

@@ -59,7 +59,7 @@ class Compared:
     def fresh(self) -> Bools:
         return self.earlier < 0
 
-    def again(self, forms: Forms, merged: Ints, profiles: Profiles, pairs: Ints) -> "Compared":
+    def again(self, forms: Forms, merged: Ints, profiles: Profiles, pairs: Ints) -> Compared:
         """`merged` is the new number of each group. Unchanged pairs keep their features."""
         is_alone = np.bincount(merged) == 1
         was = np.zeros(len(is_alone), dtype=np.int64)
@@ -107,7 +107,7 @@ class Start:
     """The keys of the pairs of forms that are one entity because they are written alike."""
 
     @classmethod
-    def of(cls, forms: Forms, scored: Links | None) -> "Start":
+    def of(cls, forms: Forms, scored: Links | None) -> Start:
         profiles = Profiles.of(forms, np.arange(len(forms)), len(forms))
         inside = np.flatnonzero(forms.cluster[1:] == forms.cluster[:-1])
         copies = _copies(forms, profiles)
@@ -156,7 +156,7 @@ class Seams:
 
     def after(
         self, of_form: Ints, size: Ints, joined: Ints, wrong: Floats, together: Floats
-    ) -> "Seams":
+    ) -> Seams:
         """`of_form` and `size` are those of the groups before they were joined."""
         one, other = groups.unpair(joined)
         lesser, inside = np.where(size[one] <= size[other], one, other), wrong * (together > 0)
@@ -207,7 +207,8 @@ def regroup(
 ) -> Regrouping:
     """`home` is each form's entity as things stand: by the matcher and people's decisions."""
     words, judge = Judge(networks.words), Judge(networks.judge)
-    compared, group = start.compared, np.arange(len(forms))
+    compared = start.compared
+    group: Ints = np.arange(len(forms))
     compared.teach(words, settled)
     by_words = words.log_odds(compared.features)
     imitator = start.imitator(networks.words, forms.cluster)

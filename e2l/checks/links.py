@@ -48,7 +48,7 @@ class Links:
     total: Floats
 
     @classmethod
-    def of(cls, one: Ints, other: Ints, strongest: Floats, total: Floats) -> "Links":
+    def of(cls, one: Ints, other: Ints, strongest: Floats, total: Floats) -> Links:
         between = np.flatnonzero(one != other)
         one, other = one[between], other[between]
         order = groups.order(np.minimum(one, other), np.maximum(one, other))
@@ -61,7 +61,7 @@ class Links:
         )
 
     @classmethod
-    def scored(cls, one: Ints, other: Ints, score: Floats, cluster: Ints) -> "Links":
+    def scored(cls, one: Ints, other: Ints, score: Floats, cluster: Ints) -> Links:
         """From the matcher's scores of pairs of forms. Only their order counts: a link's strength
         is its rank, with the matcher's threshold at a half. `total` counts those above it."""
         best = cls.of(one, other, score, score)
@@ -74,7 +74,7 @@ class Links:
         strength = np.interp(np.cumsum(counts), [0, below, len(score) + 1], [0.1, 0.5, 1])[which]
         return cls(best.key, strength.astype(np.float32), (score > threshold).astype(np.float32))
 
-    def regrouped(self, group: Ints) -> "Links":
+    def regrouped(self, group: Ints) -> Links:
         one, other = groups.unpair(self.key)
         return Links.of(group[one], group[other], self.strongest, self.total)
 

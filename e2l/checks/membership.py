@@ -38,7 +38,7 @@ class Trials:
     """The forms that have nothing in common with a cluster that otherwise agrees."""
 
     @classmethod
-    def of(cls, forms: Forms, singles: Profiles) -> "Trials":
+    def of(cls, forms: Forms, singles: Profiles) -> Trials:
         clusters = Profiles.of(forms, forms.cluster, int(forms.cluster.max(initial=-1)) + 1)
         judged = np.flatnonzero(clusters.size[forms.cluster] >= _SMALLEST)
         row, rival = groups.unpair(
@@ -87,7 +87,7 @@ class Membership:
     aliens: Ints
 
     @classmethod
-    def of(cls, trials: Trials, log_odds: Floats, cluster: Ints) -> "Membership":
+    def of(cls, trials: Trials, log_odds: Floats, cluster: Ints) -> Membership:
         is_own = trials.cluster == cluster[trials.form]
         is_judged, own = np.zeros(len(cluster), dtype=bool), np.zeros(len(cluster), np.float32)
         is_judged[trials.form], own[trials.form[is_own]] = True, log_odds[is_own]

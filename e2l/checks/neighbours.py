@@ -28,7 +28,7 @@ class Search:
     """0 for a term that is alone with its stem."""
 
     @classmethod
-    def of(cls, traits: Traits) -> "Search":
+    def of(cls, traits: Traits) -> Search:
         worth = worth_of(traits) ** 2 * np.where(traits.sort == Sort.CODE, 1.5, 1)
         stem = ranks(traits.spellings.stem)
         share = traits.forms / groups.total(stem, traits.forms, len(stem))[stem]

@@ -41,7 +41,7 @@ class Networks:
     merges: Network
 
     @classmethod
-    def from_json(cls, text: str) -> "Networks":
+    def from_json(cls, text: str) -> Networks:
         return cls(**{name: _network(**each) for name, each in json.loads(text).items()})
 
     def as_json(self) -> str:

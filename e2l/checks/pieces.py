@@ -38,7 +38,7 @@ class Pieces:
         return len(self.entity)
 
     @classmethod
-    def of(cls, entity: Ints, group: Ints, copies: Ints, listed: int) -> "Pieces":
+    def of(cls, entity: Ints, group: Ints, copies: Ints, listed: int) -> Pieces:
         """Entities from `listed` on are single records outside the clusters, and own nothing."""
         same = Distinct.of(entity, group)
         own, within = entity[same.example], group[same.example]

@@ -34,10 +34,10 @@ class Profiles:
     def __len__(self) -> int:
         return len(self.size)
 
-    def __getitem__(self, rows: Ints) -> "Profiles":
+    def __getitem__(self, rows: Ints) -> Profiles:
         return groups.rows(self, rows)
 
-    def regrouped(self, forms: Forms, group: Ints, merged: Ints) -> "Profiles":
+    def regrouped(self, forms: Forms, group: Ints, merged: Ints) -> Profiles:
         """`merged` is the new number of each of these groups, and `group` that of each form."""
         members = np.bincount(merged)
         was, grown = np.zeros(len(members), dtype=np.int64), np.flatnonzero(members > 1)
@@ -48,12 +48,12 @@ class Profiles:
             column[grown] = values
         return found
 
-    def keeping(self, kept: Bools) -> "Profiles":
+    def keeping(self, kept: Bools) -> Profiles:
         """As if the other terms had never been written."""
         term = (self.term + 1) * kept - 1
         return replace(self, term=term, support=self.support * kept, count=self.count * kept)
 
-    def without(self, forms: "Profiles", traits: Traits) -> "Profiles":
+    def without(self, forms: Profiles, traits: Traits) -> Profiles:
         """Each group less one of its own forms."""
         count = self.count.copy()
         for term in forms.term.T[: forms.width.max(initial=0)]:
@@ -64,7 +64,7 @@ class Profiles:
         return replace(self, support=support, count=count, size=self.size - 1).keeping(count > 0)
 
     @classmethod
-    def empty(cls, count: int = 0) -> "Profiles":
+    def empty(cls, count: int = 0) -> Profiles:
         return cls(
             np.full((count, WIDTH), -1, dtype=np.int32),
             np.zeros((count, WIDTH), dtype=np.uint8),
@@ -74,7 +74,7 @@ class Profiles:
         )
 
     @classmethod
-    def of(cls, forms: Forms, group: Ints, count: int) -> "Profiles":
+    def of(cls, forms: Forms, group: Ints, count: int) -> Profiles:
         """`group` has a number for each form, or -1 to leave it out."""
         traits, fields, found = forms.traits, len(forms.steadiness), cls.empty(count)
         found.size[:], worth = np.bincount(group[group >= 0], minlength=count), worth_of(traits)

@@ -33,7 +33,7 @@ class Trust:
     """As `sound`, for each cluster."""
 
     @classmethod
-    def of(cls, cluster: Ints, pairs: Ints, log_odds: Floats, fit: Membership) -> "Trust":
+    def of(cls, cluster: Ints, pairs: Ints, log_odds: Floats, fit: Membership) -> Trust:
         """Each share starts from a fair matcher's, which is all that a small file can tell."""
         first, second = (cluster[end] for end in groups.unpair(pairs))
         chance, inside = expit(log_odds), first == second
@@ -70,7 +70,7 @@ class Shares:
     """The keys of each group with the largest group of each cluster that it has forms of."""
 
     @classmethod
-    def of(cls, group: Ints, cluster: Ints) -> "Shares":
+    def of(cls, group: Ints, cluster: Ints) -> Shares:
         pieces, cluster_size, size = (
             Distinct.of(group, cluster),
             np.bincount(cluster),
@@ -117,12 +117,12 @@ class Setting:
         fit: Membership,
         usual: Membership,
         scored: Links | None,
-    ) -> "Setting":
+    ) -> Setting:
         trust, chance = Trust.of(cluster, pairs, log_odds, fit), expit(log_odds)
         look = Links(pairs, chance, chance)
         return cls(cluster, np.arange(len(cluster)), trust, fit, usual, look, scored)
 
-    def regrouped(self, merged: Ints) -> "Setting":
+    def regrouped(self, merged: Ints) -> Setting:
         return replace(
             self,
             group=merged[self.group],

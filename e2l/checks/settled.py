@@ -21,7 +21,7 @@ class Settled:
     """The sorted keys of the pairs of tags that are not."""
 
     @classmethod
-    def of(cls, one: Ints, other: Ints, same: Bools, count: int) -> "Settled":
+    def of(cls, one: Ints, other: Ints, same: Bools, count: int) -> Settled:
         """From labelled pairs that do not contradict each other."""
         tag, seen = np.full(count, UNKNOWN), np.append(one, other)
         linked = links.components(links.keys(one[same], other[same]), count)
@@ -45,7 +45,7 @@ class Settled:
         tags = Distinct.of(self.tag[tagged])
         return links.keys(tagged, tagged[tags.example[tags.number]])
 
-    def regrouped(self, group: Ints) -> "Settled":
+    def regrouped(self, group: Ints) -> Settled:
         """Tags that meet in a group become one."""
         tag = np.full(int(group.max(initial=-1)) + 1, UNKNOWN)
         tagged = np.flatnonzero(self.tag != UNKNOWN)

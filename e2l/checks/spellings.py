@@ -32,7 +32,7 @@ class Spellings:
     has_letter: Bools
 
     @classmethod
-    def of(cls, texts: NDArray[np.object_], pattern: Ints) -> "Spellings":
+    def of(cls, texts: NDArray[np.object_], pattern: Ints) -> Spellings:
         points = texts.astype(f"U{_LONGEST}").view(np.uint32).reshape(len(texts), _LONGEST)
         filled = points > 0
         length = filled.sum(axis=1)

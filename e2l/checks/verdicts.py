@@ -40,7 +40,7 @@ class Verdicts:
     @classmethod
     def of(
         cls, forms: Forms, found: Regrouping, pieces: Pieces, settled: Settled, networks: Networks
-    ) -> "Verdicts":
+    ) -> Verdicts:
         piece, entity = pieces.of_form, pieces.entity[pieces.of_form]
         is_away, is_said = pieces.is_away[piece], settled.tag != UNKNOWN
         stray = expit(Judge(networks.strays).log_odds(packed(stray_features(forms, found, pieces))))

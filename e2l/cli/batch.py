@@ -27,9 +27,9 @@ from e2l.run import pipeline
 from e2l.run.advice import Advice
 from e2l.run.shards import Shard
 from e2l.run.steps import Progress
-from e2l.run.workers import Value, paused_collector
+from e2l.run.workers import paused_collector
 
-_Started = tuple[pipeline.Run[Value], Mapping[str, str]]
+type _Started[Value] = tuple[pipeline.Run[Value], Mapping[str, str]]
 """A run, and its confirmed names."""
 
 
@@ -83,7 +83,9 @@ class Batch:
         return totals
 
     @contextmanager
-    def _run(self, finish: Callable[[Labelling, Shard], Value]) -> Iterator[pipeline.Run[Value]]:
+    def _run[Value](
+        self, finish: Callable[[Labelling, Shard], Value]
+    ) -> Iterator[pipeline.Run[Value]]:
         request = pipeline.Request({}, self.options, self.progress, finish)
         with self._on_cluster(request) if self.scheduler else self._here(request) as (run, names):
             misplaced = run.misplaced.result()
@@ -100,7 +102,7 @@ class Batch:
             return Advice(labels, read_pairs(self.pairs) if self.pairs else None)
 
     @contextmanager
-    def _here(self, request: pipeline.Request[Value]) -> Iterator[_Started[Value]]:
+    def _here[Value](self, request: pipeline.Request[Value]) -> Iterator[_Started[Value]]:
         with paused_collector():
             rows, names, advice = self._read()
         with pipeline.locally(rows, replace(request, names=names, advice=advice)) as run:
@@ -116,7 +118,7 @@ class Batch:
         return rows, names, self._advice(table, rows)
 
     @contextmanager
-    def _on_cluster(self, request: pipeline.Request[Value]) -> Iterator[_Started[Value]]:
+    def _on_cluster[Value](self, request: pipeline.Request[Value]) -> Iterator[_Started[Value]]:
         if not is_parquet(self.path):
             raise InputError(
                 f"With --scheduler, the records must be a .parquet file or a folder of them, "

@@ -36,7 +36,7 @@ class RuleOptions:
         None
     )
 
-    def read(self) -> "Rules":
+    def read(self) -> Rules:
         from e2l.files import decoding, json_rows
         from e2l.ner import Rules
 
@@ -49,7 +49,7 @@ class RuleOptions:
             )
         return Rules(self.rules, json_rows.values(self.patterns) if self.patterns else (), lists)
 
-    def or_model(self, model: Path | None) -> "Rules | Tagger":
+    def or_model(self, model: Path | None) -> Rules | Tagger:
         from e2l.ner import load
 
         rules = self.read()

@@ -76,13 +76,13 @@ class ColumnOptions:
     cluster_column: Annotated[str | None, _column("Holds the cluster ids.")] = None
     id_column: Annotated[str | None, _column("Holds the record ids.")] = None
 
-    def columns(self) -> "Columns":
+    def columns(self) -> Columns:
         from e2l.files.columns import Columns
 
         text, name = self.text_column or (), self.name_column or ()
         return Columns(text, self.cluster_column, self.id_column, name, self.all_columns)
 
-    def read(self, path: Path) -> "tuple[Table, list[Record]]":
+    def read(self, path: Path) -> tuple[Table, list[Record]]:
         """Also says which columns are used for what."""
         from e2l.files.read import read_table
         from e2l.files.rows import from_columns
@@ -126,7 +126,7 @@ class MethodOptions:
     epochs: Annotated[int | None, _part("For bert and glove.")] = None
     seed: Annotated[int | None, _part("For the training of bert and glove (0).")] = None
 
-    def options(self) -> "Options":
+    def options(self) -> Options:
         from e2l.options import Options
 
         changes = self.given()

@@ -44,7 +44,7 @@ def table(labelling: Labelling) -> Table:
     return drawn
 
 
-def scores(found: "Evaluation") -> Group:
+def scores(found: Evaluation) -> Group:
     drawn = Table("k", "Precision", "Recall", "F1")
     for k, row in enumerate(zip(found.precision, found.recall, found.f1, strict=True), 1):
         drawn.add_row(str(k), *(f"{value:.2f}" for value in row))
@@ -56,7 +56,7 @@ def scores(found: "Evaluation") -> Group:
     return Group(drawn, Text(totals))
 
 
-def categories(found: "Sequence[Category]") -> Table:
+def categories(found: Sequence[Category]) -> Table:
     drawn = Table("Label", "Quality", "Terms")
     for each in found:
         drawn.add_row(

@@ -28,7 +28,7 @@ class Bags:
     """For each entry, the first token that has its term."""
 
     @classmethod
-    def of(cls, tokens: Tokens) -> "Bags":
+    def of(cls, tokens: Tokens) -> Bags:
         same = Distinct.of(tokens.record, tokens.term)
         first = same.example
         return cls(tokens.record[first], tokens.term[first], compact(same.number), compact(first))
@@ -76,28 +76,26 @@ class Corpus:
     """If it was judged: for each cell, the chance that its term identifies the entity."""
 
     @classmethod
-    def build(
-        cls, texts: Sequence[str], entity: Ints, entity_count: int, language: str
-    ) -> "Corpus":
+    def build(cls, texts: Sequence[str], entity: Ints, entity_count: int, language: str) -> Corpus:
         tokens, project_terms = learn_tokens(texts, language)
         return cls.whole(texts, tokens, project_terms.terms, entity, entity_count)
 
     @classmethod
     def whole(
         cls, texts: Sequence[str], tokens: Tokens, terms: Terms, entity: Ints, entity_count: int
-    ) -> "Corpus":
+    ) -> Corpus:
         return cls(texts, tokens, Bags.of(tokens), terms, entity, entity_count)
 
     @classmethod
     def part(
         cls, texts: Sequence[str], tokens: Tokens, terms: Terms, entity: Ints, entity_count: int
-    ) -> "Corpus":
+    ) -> Corpus:
         """Keeps only the project's `terms` that it uses, so its cost follows its own size."""
         used = Distinct.of(tokens.term)
         own, tokens = terms[tokens.term[used.example]], replace(tokens, term=compact(used.number))
         return cls.whole(texts, tokens, own, entity, entity_count)
 
-    def only(self, entities: Ints) -> tuple["Corpus", Ints]:
+    def only(self, entities: Ints) -> tuple[Corpus, Ints]:
         """The corpus of some entities, given in order; and its records' numbers in this one."""
         entity = groups.find(entities, self.entity)
         kept = np.flatnonzero(entity >= 0)
@@ -106,16 +104,16 @@ class Corpus:
         tokens = replace(tokens, record=record)
         return Corpus.part(texts, tokens, self.terms, entity[kept], len(entities)), kept
 
-    def cut_at(self, ends: Sequence[int]) -> "Corpus":
+    def cut_at(self, ends: Sequence[int]) -> Corpus:
         """The corpus of each text's beginning."""
         tokens = self.tokens[self.tokens.end <= np.array(ends, dtype=np.int64)[self.tokens.record]]
         texts = [text[:end] for text, end in zip(self.texts, ends, strict=True)]
         return Corpus.part(texts, tokens, self.terms, self.entity, self.entity_count)
 
-    def regrouped(self, entity: Ints, entity_count: int) -> "Corpus":
+    def regrouped(self, entity: Ints, entity_count: int) -> Corpus:
         return replace(self, entity=entity, entity_count=entity_count)
 
-    def within(self, totals: Tallies) -> "Corpus":
+    def within(self, totals: Tallies) -> Corpus:
         """The same corpus, as a part of the project that has these totals.
 
         It shares the counts that no other shard can change, and works out the others anew.

@@ -26,7 +26,7 @@ class Counts:
     sizes: Ints
 
     @classmethod
-    def of(cls, corpus: Corpus, first_entity: int = 0) -> "Counts":
+    def of(cls, corpus: Corpus, first_entity: int = 0) -> Counts:
         cells = corpus.cells
         key = groups.pair(cells.entity + first_entity, corpus.terms.number[cells.term])
         return cls(key, cells.count, corpus.sizes)
@@ -56,12 +56,12 @@ class Index:
     """Each term's inverse frequency among the entities, from 0 to 1."""
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "Index":
+    def of(cls, corpus: Corpus) -> Index:
         """For a corpus that is the whole project."""
         return cls.joined([Counts.of(corpus)], corpus.term_count)
 
     @classmethod
-    def joined(cls, shards: Sequence[Counts], term_count: int) -> "Index":
+    def joined(cls, shards: Sequence[Counts], term_count: int) -> Index:
         counts = groups.concatenate(shards)
         most = len(counts.sizes) + 2
         spread, records = np.zeros((2, term_count))
@@ -90,7 +90,7 @@ class Index:
             others = self.sizes[entity] - 1
             weight = support * self.rarity[term] ** 2 * (others > 0)
             agreed += (weight * (count - 1) / np.maximum(others, 1)).sum()
-            weights += weight.sum()
+            weights += float(weight.sum())
         return agreed / weights
 
     @cached_property

@@ -27,7 +27,7 @@ def resolve(
     statements: Iterable[Statement],
     own_id: Callable[[str], str] = entity_ids.lone_id,
     joins_clusters: bool = True,
-) -> "Resolution":
+) -> Resolution:
     """`clusters` has the matcher's cluster for each record. Other records are passed over.
 
     `own_id` makes an entity's id from one of its records, for an entity that has no cluster's.

@@ -24,7 +24,7 @@ class TermFacts:
     """What the project's totals hold of each cell's own cluster."""
 
     @classmethod
-    def of(cls, corpus: Corpus, cut_from: Corpus | None = None) -> "TermFacts":
+    def of(cls, corpus: Corpus, cut_from: Corpus | None = None) -> TermFacts:
         """If the entities are parts of clusters, `cut_from` has the same records in those."""
         usage = Usage.of(corpus)
         counted = Usage.of(cut_from).at(cells_in(cut_from, corpus)) if cut_from else usage

@@ -35,7 +35,7 @@ class Usage:
     """The share after a stop word, as a colour is in `in white`."""
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "Usage":
+    def of(cls, corpus: Corpus) -> Usage:
         cells, tokens = corpus.cells, corpus.tokens
         trust = 1 - 1 / np.maximum(corpus.distinct_sizes, 1)
         opens = tokens.gap >= Gap.PUNCTUATION
@@ -52,7 +52,7 @@ class Usage:
             per_cell(corpus, np.roll(corpus.is_stop[tokens.term], 1) & ~opens),
         )
 
-    def at(self, cell: Ints) -> "Usage":
+    def at(self, cell: Ints) -> Usage:
         trust, *by_cell = vars(self).values()
         return Usage(trust, *(column[cell] for column in by_cell))
 

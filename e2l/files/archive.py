@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 
 from e2l.errors import InputError
 from e2l.files.atomic import replacing
-
-Item = TypeVar("Item")
 
 
 def save_arrays(path: Path, version: int, arrays: Mapping[str, Any]) -> None:
@@ -33,7 +31,7 @@ def opening(path: Path, *versions: int) -> Iterator[Mapping[str, Any]]:
                         f"its format is {archive['format']}, and this version reads {known}"
                     )
                 yield archive
-        except (InputError, MemoryError):
+        except InputError, MemoryError:
             raise
         except Exception as error:  # zipfile raises nearly any kind, by where the damage is
             raise InputError(
@@ -49,7 +47,7 @@ def from_bytes(array: NDArray[np.uint8]) -> Any:
     return msgspec.json.decode(array.data)
 
 
-class Lines(Sequence[Item]):
+class Lines[Item](Sequence[Item]):
     """Values stored as JSON Lines. Each is decoded when it is first asked for."""
 
     def __init__(self, array: NDArray[np.uint8], kind: type[Item]) -> None:

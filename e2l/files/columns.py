@@ -80,7 +80,7 @@ class Columns:
         record_id: str | None,
         name: str | Sequence[str] = (),
         all_columns: bool = False,
-    ) -> "Columns":
+    ) -> Columns:
         text, name = ([each] if isinstance(each, str) else each for each in (text, name))
         return cls(text, cluster, record_id, name, all_columns)
 
@@ -179,7 +179,7 @@ class Columns:
             [*_doubts(naming), *sample.missing_clusters()],
         )
 
-    def _why_not(self, sample: "_Sample", name: str) -> str | None:
+    def _why_not(self, sample: _Sample, name: str) -> str | None:
         if name.casefold().startswith(headers.OWN_PREFIX):
             return "ours"
         why = roles.reason_to_leave_out(sample[name], sample.sources)

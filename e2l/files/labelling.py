@@ -42,7 +42,7 @@ class Format:
     """Whether it holds only one piece at a time."""
 
     @classmethod
-    def of(cls, path: Path) -> "Format":
+    def of(cls, path: Path) -> Format:
         return FORMATS[path.suffix.lower()]
 
     def save(self, pieces: Iterable[Any], path: Path) -> None:

@@ -124,7 +124,7 @@ def _scored(table: Table, where: str) -> ScoredPairs:
     cells = table.column(column := _score_column(table.header, where))
     try:
         score = np.array(cells, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         score = np.array(list(map(_number, cells)))
     if np.isnan(score).any():
         row = int(np.isnan(score).argmax())

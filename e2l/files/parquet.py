@@ -127,7 +127,7 @@ def _as_table(found: Any, missing_from: Mapping[str, str]) -> Table:
 def _cells(column: Any) -> list[Any]:
     try:
         return column.to_pylist()
-    except (ValueError, OverflowError):  # Python's times have no nanoseconds, nor a year 10000
+    except ValueError, OverflowError:  # Python's times have no nanoseconds, nor a year 10000
         return column.cast(pa.string()).to_pylist()
 
 

@@ -39,7 +39,7 @@ class Table:
     """It describes these very rows, so a table of other rows must not inherit it."""
 
     @classmethod
-    def of_dicts(cls, rows: Sequence[Mapping[Any, Any]]) -> "Table":
+    def of_dicts(cls, rows: Sequence[Mapping[Any, Any]]) -> Table:
         keys = list(dict.fromkeys(key for row in rows for key in row))
         return cls(list(map(str, keys)), [list(map(row.get, keys)) for row in rows])
 

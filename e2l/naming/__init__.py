@@ -34,12 +34,12 @@ class Convention:
     pattern: from_fields.Pattern | None = None
 
     @classmethod
-    def default(cls, project_terms: ProjectTerms) -> "Convention":
+    def default(cls, project_terms: ProjectTerms) -> Convention:
         return cls(Weights.of(default_weights(), int(project_terms.terms.kind.max(initial=0)) + 1))
 
     def taught(
         self, facts: WordFacts, names: Mapping[int, str], project_terms: ProjectTerms
-    ) -> "Convention":
+    ) -> Convention:
         defaults, corpus = self.default(project_terms).weights, facts.corpus
         similar = similar_kinds(project_terms.terms, corpus.totals)
         weights, right = convention.learn(facts, names, self.weights, defaults, similar)
@@ -72,7 +72,7 @@ class Draft:
     favourites: Favourites
     write: Callable[[Favourites, Corpus, NameOwners], dict[int, Name]]
 
-    def with_twins(self, twin_group: Ints) -> "Draft":
+    def with_twins(self, twin_group: Ints) -> Draft:
         """Entities with the same number may be one entity, so they may share a name."""
         own = self.favourites
         return Draft(replace(own, twin_group=twin_group[own.entity]), self.write)
@@ -87,7 +87,7 @@ def compose_from_runs(given: ComposerInput) -> Draft:
     made = from_fields.compose(
         given.fields, corpus.sizes.tolist(), pattern, given.options.alternatives
     )
-    unnamed = np.setdiff1d(corpus.cells.entity, list(made))
+    unnamed = np.setdiff1d(corpus.cells.entity, list(made)).astype(np.int64)
     if not len(unnamed):
         return _settled(made)
     facts = gather(given.corpus, given.relevance, given.votes, given.cut_from)

@@ -42,12 +42,12 @@ class Candidates:
     score: Floats
 
     @classmethod
-    def joined(cls, lists: Sequence["Candidates"]) -> "Candidates":
+    def joined(cls, lists: Sequence[Candidates]) -> Candidates:
         """Of the same runs, one list after the other."""
         rows = [each._columns for each in lists]
         return cls(lists[0].runs, *map(np.concatenate, zip(*rows, strict=True)))
 
-    def __getitem__(self, index: Bools) -> "Candidates":
+    def __getitem__(self, index: Bools) -> Candidates:
         return Candidates(self.runs, *(column[index] for column in self._columns))
 
     @property

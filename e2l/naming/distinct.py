@@ -40,12 +40,12 @@ class Favourites:
     spare_relevance: Floats
 
     @classmethod
-    def none(cls) -> "Favourites":
+    def none(cls) -> Favourites:
         no = np.zeros(0, dtype=np.int64)
         return cls(no, no, np.zeros(0), no, no, no, no, np.zeros(0))
 
     @classmethod
-    def of(cls, facts: WordFacts, names: Shortlist, scope: Ints) -> "Favourites":
+    def of(cls, facts: WordFacts, names: Shortlist, scope: Ints) -> Favourites:
         """Entities compete for a name only if they have the same number in `scope`."""
         corpus, cells = facts.corpus, facts.corpus.cells
         names = names[np.flatnonzero(groups.rank(names.entity) == 0)]
@@ -103,7 +103,7 @@ class NameOwners:
     """Of all entities' best names."""
 
     @classmethod
-    def of(cls, shards: Sequence[Favourites]) -> "NameOwners":
+    def of(cls, shards: Sequence[Favourites]) -> NameOwners:
         everyone = groups.concatenate(shards)
         names = Distinct.of(everyone.name)
         once, wanted_by = Distinct.of(names.number, everyone.twin_group).example, names.count

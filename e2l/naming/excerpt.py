@@ -29,7 +29,7 @@ class Excerpt:
     votes: Floats
 
     @classmethod
-    def of(cls, corpus: Corpus, relevance: Floats, votes: Floats, teachers: Ints) -> "Excerpt":
+    def of(cls, corpus: Corpus, relevance: Floats, votes: Floats, teachers: Ints) -> Excerpt:
         """`teachers` is counted from the corpus's first entity, so those before are negative."""
         place = np.where(corpus.entity >= 0, groups.find(teachers, corpus.entity), -1)
         kept, cells = np.flatnonzero(place >= 0), np.isin(corpus.cells.entity, teachers)

@@ -35,7 +35,7 @@ class Pattern:
     cases: tuple[str, ...]
 
     @classmethod
-    def all_of(cls, name: str, values: Mapping[str, str]) -> list["Pattern"]:
+    def all_of(cls, name: str, values: Mapping[str, str]) -> list[Pattern]:
         """The ways to make the name of the values, which differ only in letter case."""
         found, rest = [], name
         for field, value in sorted(values.items(), key=lambda each: -len(each[1])):

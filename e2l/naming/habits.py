@@ -47,7 +47,7 @@ class Sample:
     lot: Floats
 
     @classmethod
-    def of(cls, corpus: Corpus, fields: Mapping[str, Ranked], first_entity: int) -> "Sample":
+    def of(cls, corpus: Corpus, fields: Mapping[str, Ranked], first_entity: int) -> Sample:
         cells, count = corpus.cells, corpus.entity_count
         fit = (corpus.distinct_sizes >= _SMALLEST) & (corpus.sizes <= _LARGEST)
         for field in fields.values():
@@ -56,7 +56,7 @@ class Sample:
         lot += corpus.distinct_sizes == _SMALLEST  # these only fill up
         return cls(np.flatnonzero(fit) + first_entity, corpus.sizes[fit], lot[fit]).drawn()
 
-    def drawn(self) -> "Sample":
+    def drawn(self) -> Sample:
         order = np.argsort(self.lot, kind="stable")[:_MOST_ENTITIES]
         return groups.rows(self, order[np.cumsum(self.size[order]) <= _MOST_RECORDS])
 

@@ -9,7 +9,7 @@ class Name:
     confidence: float = 0.0
     alternatives: tuple[str, ...] = ()
 
-    def overruled(self, confirmed: str, alternatives: int) -> "Name":
+    def overruled(self, confirmed: str, alternatives: int) -> Name:
         """A person's name first; ours become its alternatives."""
         others = (
             text

@@ -59,7 +59,7 @@ class _Words:
     """The term's part in a run's signature."""
 
     @classmethod
-    def of(cls, corpus: Corpus, sample: Ints) -> "_Words":
+    def of(cls, corpus: Corpus, sample: Ints) -> _Words:
         tokens, cell = corpus.tokens[sample], corpus.cell_of_token[sample]
         cells = Distinct.of(cell)
         used = cell[cells.example]
@@ -101,7 +101,7 @@ class _Occurrences:
     least_recurrence: Floats
     boilerplate: Floats
 
-    def __getitem__(self, index: Ints | Bools) -> "_Occurrences":
+    def __getitem__(self, index: Ints | Bools) -> _Occurrences:
         return _Occurrences(*(column[index] for column in vars(self).values()))
 
 

@@ -41,7 +41,7 @@ class Shortlist:
     fits: Floats
     """At most this many entities have all its words."""
 
-    def __getitem__(self, index: Ints) -> "Shortlist":
+    def __getitem__(self, index: Ints) -> Shortlist:
         return Shortlist(**{name: column[index] for name, column in vars(self).items()})
 
 

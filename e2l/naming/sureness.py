@@ -27,7 +27,7 @@ class Sureness:
     offset: float
 
     @classmethod
-    def learn(cls, corpus: Corpus, right: Mapping[int, bool], kinds: int) -> "Sureness | None":
+    def learn(cls, corpus: Corpus, right: Mapping[int, bool], kinds: int) -> Sureness | None:
         """By logistic regression. `right` says, by entity, whether we would give its name."""
         from scipy.optimize import minimize  # slow to import, and most runs confirm no names
 

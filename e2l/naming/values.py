@@ -63,7 +63,7 @@ class Votes:
     """The candidate of each of those."""
 
     @classmethod
-    def of(cls, field: str, role: Role, record: Ints, entity: Ints, cells: list[str]) -> "Votes":
+    def of(cls, field: str, role: Role, record: Ints, entity: Ints, cells: list[str]) -> Votes:
         spelling, spellings = groups.number(cells)
         folded = list(map(_folded, spellings))
         # A digest orders the candidates alike in any shard.

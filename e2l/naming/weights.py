@@ -45,7 +45,7 @@ class Weights:
         return len(self["any_kind"])
 
     @classmethod
-    def of(cls, named: dict[str, dict[str, float]], kinds: int) -> "Weights":
+    def of(cls, named: dict[str, dict[str, float]], kinds: int) -> Weights:
         """A block's weights are in the order of their names, as the columns of `table` are."""
         values = {
             block: np.array([named[block][name] for name in sorted(named[block])])

@@ -78,7 +78,7 @@ class Chain:
     is_last: groups.Bools
 
     @classmethod
-    def of(cls, words: Sequence[Words]) -> "Chain":
+    def of(cls, words: Sequence[Words]) -> Chain:
         place = groups.rank(np.repeat(np.arange(len(words)), [len(each) for each in words]))
         order = np.argsort(place, kind="stable")
         return cls(

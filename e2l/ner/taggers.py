@@ -49,7 +49,7 @@ class Settings:
     pipeline: str = "en_core_web_sm"
     epochs: int | None = None
 
-    def settled(self) -> "Settings":
+    def settled(self) -> Settings:
         """With the tagger filled in. Raises if something that it needs is not installed."""
         tagger = self.tagger or "encoder"
         if tagger not in registry.TAGGERS:
@@ -68,7 +68,7 @@ class Settings:
             )
         return replace(self, tagger=tagger)
 
-    def for_texts(self, texts: Sequence[str]) -> "Settings":
+    def for_texts(self, texts: Sequence[str]) -> Settings:
         """Settled, with the encoders that suit the texts' language."""
         settled = self.settled()
         if self.encoders or settled.tagger not in _ENCODERS:

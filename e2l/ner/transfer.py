@@ -41,7 +41,7 @@ class Transfer:
         starts: Sequence[Start],
         labels: list[str],
         settings: Settings,
-    ) -> "Transfer":
+    ) -> Transfer:
         fix_random_seed(0)
         pipeline: Any = spacy.load(settings.pipeline)
         if not pipeline.has_pipe("ner"):
@@ -92,7 +92,7 @@ class Transfer:
         }
 
     @classmethod
-    def restore(cls, arrays: Arrays, labels: list[str], settings: Settings) -> "Transfer":
+    def restore(cls, arrays: Arrays, labels: list[str], settings: Settings) -> Transfer:
         pipeline = spacy.util.load_model_from_config(
             spacy.util.load_config_from_str(from_bytes(arrays["config"]))
         )

@@ -44,7 +44,7 @@ class Transformer:
         starts: Sequence[Start],
         labels: list[str],
         settings: Settings,
-    ) -> "Transformer":
+    ) -> Transformer:
         (name,) = settings.encoders
         tokenizer = hub.load(transformers.AutoTokenizer, name).backend_tokenizer
         words = [words_of(each.text) for each in examples]
@@ -111,7 +111,7 @@ class Transformer:
         return {**neural.weights_of(self.network), "design": as_bytes(design), **trust}
 
     @classmethod
-    def restore(cls, arrays: Arrays, labels: list[str], settings: Settings) -> "Transformer":
+    def restore(cls, arrays: Arrays, labels: list[str], settings: Settings) -> Transformer:
         design, tokenizer = from_bytes(arrays["design"])
         network = neural.with_weights(
             hub.rebuild(transformers.AutoModelForTokenClassification, design), arrays

@@ -33,7 +33,7 @@ class Excerpt:
     """As `given`, but a record that a person marked wrong has none."""
 
     @classmethod
-    def of(cls, shard: Shard, corpus: Corpus) -> "Excerpt":
+    def of(cls, shard: Shard, corpus: Corpus) -> Excerpt:
         tokens, records = corpus.tokens, shard.records
         field, first = _fields(records, tokens.record, tokens.start), corpus.bags.first_token
         if field.any():

@@ -26,7 +26,7 @@ from e2l.options import Options
 from e2l.records import Record, Role, cleaned, require_unique
 from e2l.run import pipeline, shards
 from e2l.run.shards import Plan, Shard
-from e2l.run.workers import Gathered, Promise, Ready, Value, paused_collector, ready, steps_on
+from e2l.run.workers import Gathered, Promise, Ready, paused_collector, ready, steps_on
 
 PIECE_ROWS = 50_000
 # Each piece sends a parcel to each depot, so these two bound the number of tasks.
@@ -43,7 +43,7 @@ class Cluster:
     def __init__(self, client: Any) -> None:
         self._client, self._addresses = client, sorted(client.nthreads())
 
-    def submit(
+    def submit[Value](
         self, step: Callable[..., Value], *inputs: Promise[object], shard: int = 0
     ) -> Promise[Value]:
         home = self._addresses[shard % _MOST_DEPOTS % len(self._addresses)]
@@ -71,7 +71,7 @@ def _for_dask(promise: Promise[object]) -> object:
     return promise
 
 
-def _as_locally(step: Callable[..., Value], *inputs: Any) -> Value:
+def _as_locally[Value](step: Callable[..., Value], *inputs: Any) -> Value:
     _limit_blas()
     with paused_collector():
         return step(*inputs)
@@ -98,7 +98,7 @@ class Spread:
         found = on.each(self._shards).given(record_ids).map(_clusters_of) if record_ids else []
         return {key: cluster for each in found for key, cluster in each.result().items()}
 
-    def start(self, request: pipeline.Request[Value]) -> pipeline.Run[Value]:
+    def start[Value](self, request: pipeline.Request[Value]) -> pipeline.Run[Value]:
         request.progress("Reading", 0.0)
         others = Role.OTHER in self.chosen.roles.values()
         return pipeline.start(self._cluster, self._plan, self._shards, request, others)

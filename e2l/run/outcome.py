@@ -29,7 +29,7 @@ class Quotes:
     end: Ints
 
     @classmethod
-    def joined(cls, shards: Sequence["Quotes"]) -> "Quotes":
+    def joined(cls, shards: Sequence[Quotes]) -> Quotes:
         return cls(
             list(chain.from_iterable(each.texts for each in shards)),
             np.concatenate([each.start for each in shards]),
@@ -169,8 +169,8 @@ def outcome(
 
 def _untied(priority: Floats, entity_ids: Sequence[str]) -> Floats:
     """Entities that are equally sound come in a random order, which teaches the names best."""
-    lots = np.fromiter(map(crc32, map(str.encode, entity_ids)), np.uint32, len(entity_ids))
-    lots = lots * np.uint32(0x9E3779B1) / 2**32
+    sums = np.fromiter(map(crc32, map(str.encode, entity_ids)), np.uint32, len(entity_ids))
+    lots = sums * np.uint32(0x9E3779B1) / 2**32
     return np.round((priority * (1 - _LUCK) + lots * _LUCK) * (priority > 0), 6)
 
 

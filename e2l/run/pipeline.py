@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
-from typing import Generic
 
 from e2l.arrays import tallies
 from e2l.arrays.tallies import Tallies
@@ -33,7 +32,6 @@ from e2l.run.workers import (
     Inline,
     Promise,
     Ready,
-    Value,
     Workers,
     all_cores,
     paused_collector,
@@ -47,7 +45,7 @@ _MOST_SHARDS_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
-class Request(Generic[Value]):
+class Request[Value]:
     """What the caller wants of a run, whatever the records."""
 
     names: Mapping[str, str]
@@ -60,7 +58,7 @@ class Request(Generic[Value]):
 
 
 @dataclass(frozen=True)
-class Run(Generic[Value]):
+class Run[Value]:
     finished: deque[Promise[Value]]
     reader: Promise[Reader]
     misplaced: Promise[dict[str, str]]
@@ -79,7 +77,7 @@ def keep(labelling: Labelling, shard: Shard) -> Labelling:
 
 
 @contextmanager
-def locally(records: Sequence[Record], request: Request[Value]) -> Iterator[Run[Value]]:
+def locally[Value](records: Sequence[Record], request: Request[Value]) -> Iterator[Run[Value]]:
     """The records must be `checked`."""
     request.options.require()
     request.progress("Reading", 0.0)
@@ -94,7 +92,7 @@ def locally(records: Sequence[Record], request: Request[Value]) -> Iterator[Run[
     request.progress("Done", 1.0)
 
 
-def start(
+def start[Value](
     workers: Workers,
     plan: Promise[Plan],
     arranged: list[Promise[Shard]],

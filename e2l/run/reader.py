@@ -38,7 +38,7 @@ class Reader:
     classifiers: Sequence[Classifier]
 
     @classmethod
-    def of(cls, terms: ProjectTerms, index: Index, shards: Sequence[Learnt]) -> "Reader":
+    def of(cls, terms: ProjectTerms, index: Index, shards: Sequence[Learnt]) -> Reader:
         classifiers = shards[0].classifiers
         if len(shards) > 1:  # so the options have one classifier, and it can be sharded
             pieces = [cast(Shardable, shard.classifiers[0]) for shard in shards]

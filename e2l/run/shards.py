@@ -64,7 +64,7 @@ class Plan:
     """How many shards at the end share the records without a cluster."""
 
     @classmethod
-    def of(cls, pieces: Sequence[Loads], divisible: bool = True) -> "Plan":
+    def of(cls, pieces: Sequence[Loads], divisible: bool = True) -> Plan:
         loads: Counter[str | None] = Counter()
         for piece in pieces:
             loads.update(piece)

@@ -45,7 +45,7 @@ class Explained:
     relevance: Floats
     """Of the corpus's own cells, whichever tokens were explained."""
 
-    def within(self, totals: Tallies) -> "Explained":
+    def within(self, totals: Tallies) -> Explained:
         corpus, found = self.corpus.within(totals), self.evidence
         shares_corpus = found.corpus is self.corpus
         return replace(

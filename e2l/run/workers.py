@@ -6,25 +6,22 @@ from concurrent import futures
 from contextlib import contextmanager
 from dataclasses import dataclass
 from threading import RLock
-from typing import Generic, Protocol, TypeVar, TypeVarTuple
+from typing import Protocol
 
 from threadpoolctl import threadpool_limits
 
 from e2l.arrays import threads
 
-Value = TypeVar("Value", covariant=True)
-Next = TypeVar("Next")
-Taken = TypeVarTuple("Taken")
 # The limits below belong to the process, so two runs at once would restore each other's.
 _ONE_RUN = RLock()
 
 
-class Promise(Protocol[Value]):
+class Promise[Value](Protocol):
     def result(self) -> Value: ...
 
 
 @dataclass(frozen=True)
-class Ready(Generic[Value]):
+class Ready[Value]:
     """A value that no step had to make."""
 
     value: Value
@@ -34,7 +31,7 @@ class Ready(Generic[Value]):
 
 
 @dataclass(frozen=True)
-class Gathered(Generic[Value]):
+class Gathered[Value]:
     """The values of several promises, in one list."""
 
     promises: Sequence[Promise[Value]]
@@ -44,7 +41,7 @@ class Gathered(Generic[Value]):
 
 
 class Workers(Protocol):
-    def submit(
+    def submit[Value](
         self, step: Callable[..., Value], *inputs: Promise[object], shard: int = 0
     ) -> Promise[Value]:
         """The step gets the value of each input. It may be run again, so it must not change them.
@@ -57,7 +54,7 @@ class Workers(Protocol):
 
 
 @dataclass(frozen=True)
-class Inputs(Generic[*Taken]):
+class Inputs[*Taken]:
     """A step's arguments, added one by one so that the type checker can match them with it.
 
     `on.each(shards).shared(index).map(step)` runs `step(shard, index)` for every shard.
@@ -68,25 +65,25 @@ class Inputs(Generic[*Taken]):
     """Each gives its promise for a shard's number."""
     shard_count: int = 0
 
-    def each(self, promises: Sequence[Promise[Next]]) -> "Inputs[*Taken, Next]":
+    def each[Next](self, promises: Sequence[Promise[Next]]) -> Inputs[*Taken, Next]:
         """An argument that is different for each shard."""
         return Inputs(self.workers, (*self.arguments, promises.__getitem__), len(promises))
 
-    def shared(self, promise: Promise[Next]) -> "Inputs[*Taken, Next]":
+    def shared[Next](self, promise: Promise[Next]) -> Inputs[*Taken, Next]:
         return Inputs(self.workers, (*self.arguments, lambda _: promise), self.shard_count)
 
-    def gathered(self, promises: Sequence[Promise[Next]]) -> "Inputs[*Taken, list[Next]]":
+    def gathered[Next](self, promises: Sequence[Promise[Next]]) -> Inputs[*Taken, list[Next]]:
         """The values of all shards, as one list."""
         return self.shared(Gathered(promises))
 
-    def given(self, value: Next) -> "Inputs[*Taken, Next]":
+    def given[Next](self, value: Next) -> Inputs[*Taken, Next]:
         return self.shared(Ready(value))
 
-    def once(self, step: Callable[[*Taken], Next], shard: int = 0) -> Promise[Next]:
+    def once[Next](self, step: Callable[[*Taken], Next], shard: int = 0) -> Promise[Next]:
         inputs = [argument(shard) for argument in self.arguments]
         return self.workers.submit(step, *inputs, shard=shard)
 
-    def map(self, step: Callable[[*Taken], Next]) -> list[Promise[Next]]:
+    def map[Next](self, step: Callable[[*Taken], Next]) -> list[Promise[Next]]:
         return [self.once(step, shard) for shard in range(self.shard_count)]
 
 
@@ -94,14 +91,14 @@ def steps_on(workers: Workers) -> Inputs[()]:
     return Inputs(workers)
 
 
-def ready(values: Iterable[Next]) -> list[Promise[Next]]:
+def ready[Next](values: Iterable[Next]) -> list[Promise[Next]]:
     return [Ready(value) for value in values]
 
 
 class Inline:
     """Each step at once, in the caller's thread."""
 
-    def submit(
+    def submit[Value](
         self, step: Callable[..., Value], *inputs: Promise[object], shard: int = 0
     ) -> Promise[Value]:
         promise: futures.Future[Value] = futures.Future()
@@ -118,7 +115,7 @@ class Threads(Inline):
     def __init__(self, pool: futures.Executor) -> None:
         self._pool = pool
 
-    def submit(
+    def submit[Value](
         self, step: Callable[..., Value], *inputs: Promise[object], shard: int = 0
     ) -> Promise[Value]:
         # Steps start in the order given, so none can wait for one that has no thread.
@@ -151,5 +148,5 @@ def paused_collector() -> Iterator[None]:
             gc.enable()
 
 
-def _call(step: Callable[..., Value], inputs: Sequence[Promise[object]]) -> Value:
+def _call[Value](step: Callable[..., Value], inputs: Sequence[Promise[object]]) -> Value:
     return step(*[promise.result() for promise in inputs])

@@ -26,7 +26,7 @@ class Words:
     """Packed: millions of waiting strings would scatter the heap and slow every later shard."""
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "Words":
+    def of(cls, texts: Sequence[str]) -> Words:
         tokens, terms = split(texts)
         return cls(tokens, msgpack.encode(terms))
 
@@ -44,7 +44,7 @@ class ProjectTerms:
     """Of each shard's terms, until the joins are learnt."""
 
     @classmethod
-    def of(cls, shards: Sequence[tuple[bytes, Ints]], language: str) -> "ProjectTerms":
+    def of(cls, shards: Sequence[tuple[bytes, Ints]], language: str) -> ProjectTerms:
         """From each shard's frequencies. It joins no words yet."""
         packed, counts = zip(*shards, strict=True)
         number, texts = groups.number(chain.from_iterable(map(msgpack.decode, packed)))
@@ -65,7 +65,7 @@ class ProjectTerms:
         kept = groups.find_rare(self.sorted_hashes, self.terms.hash_of_both(left, right)) >= 0
         return Tally(groups.pair(left, right)[kept], {"count": pairs.count[kept].astype(float)})
 
-    def with_joins(self, shards: Sequence[Tally]) -> "ProjectTerms":
+    def with_joins(self, shards: Sequence[Tally]) -> ProjectTerms:
         pairs = Tally.pooled(shards)
         left, right = (self.terms.text[side] for side in groups.unpair(pairs.keys))
         joined = self.vocabulary.numbers(left + right)

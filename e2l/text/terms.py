@@ -45,7 +45,7 @@ class Terms:
     is_short: Bools
 
     @classmethod
-    def of(cls, terms: Sequence[str], language: str) -> "Terms":
+    def of(cls, terms: Sequence[str], language: str) -> Terms:
         def each(test: Callable[[str], object], texts: Sequence[str] = terms) -> Bools:
             return np.fromiter(map(test, texts), bool, len(texts))
 
@@ -77,7 +77,7 @@ class Terms:
     def __len__(self) -> int:
         return len(self.text)
 
-    def __getitem__(self, index: Ints) -> "Terms":
+    def __getitem__(self, index: Ints) -> Terms:
         return groups.rows(self, index)
 
     def hash_of_both(self, left: Ints, right: Ints) -> Ints:

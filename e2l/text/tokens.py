@@ -32,7 +32,7 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.term)
 
-    def __getitem__(self, index: Ints | Bools) -> "Tokens":
+    def __getitem__(self, index: Ints | Bools) -> Tokens:
         return groups.rows(self, index)
 
     def neighbours(self) -> Ints:
@@ -115,7 +115,7 @@ def split(texts: Sequence[str]) -> tuple[Tokens, list[str]]:
 
     offset = text_start[record]
     columns = record, start - offset, end - offset, term[spelling], digests(spellings)[spelling]
-    return Tokens(*map(groups.compact, columns), gap=gap), terms  # type: ignore[misc]
+    return Tokens(*map(groups.compact, columns), gap=gap), terms  # type: ignore[misc, arg-type]
 
 
 def digests(spellings: Iterable[str]) -> Ints:

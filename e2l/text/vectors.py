@@ -25,7 +25,8 @@ def read_vectors(source: str, words: Collection[str]) -> tuple[dict[str, Floats]
 
 
 def _read_text(path: Path, words: Collection[str]) -> tuple[dict[str, Floats], int]:
-    found, width = {}, 0
+    found: dict[str, Floats] = {}
+    width = 0
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for number, line in enumerate(file, 1):
             word, _, rest = line.strip().partition(" ")
@@ -39,9 +40,8 @@ def _read_text(path: Path, words: Collection[str]) -> tuple[dict[str, Floats], i
                 raise InputError(
                     f"Line {number} of {path} is not a word and its numbers, as in GloVe's files."
                 ) from None
-            if (
-                word in words and len(values) == width > 1
-            ):  # a longer line is a word with spaces in it
+            # A longer line is a word with spaces in it.
+            if word in words and len(values) == width > 1:
                 found[word] = vector
     if width < 2:
         raise InputError(

@@ -85,7 +85,7 @@ def _save_environment(folder: Path, settings: dict[str, str]) -> str:
     return quote(str(path))
 
 
-def _login(folder: Path) -> "Login":
+def _login(folder: Path) -> Login:
     """Label Studio keeps the login that it was first started with."""
     import msgspec
 

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar
 
 from e2l.api import label
 from e2l.decisions import Label, lone_id
@@ -23,8 +22,6 @@ from ml_backend.views.held import CURRENT, PUSHED, id_of
 from ml_backend.views.reading import Reading
 from ml_backend.views.review import Review
 
-Value = TypeVar("Value")
-
 
 @dataclass(frozen=True)
 class Export:
@@ -42,7 +39,7 @@ class Export:
     @classmethod
     def of_file(
         cls, project: StoredProject, table: Table, columns: Columns, people: Mapping[str, str]
-    ) -> "Export":
+    ) -> Export:
         """The file may be a later run than the project has: decisions carry over by record."""
         run = MatcherRun.read(table, columns, project)
         run.require_overlap(project, len(run.records))
@@ -59,7 +56,7 @@ class Export:
         return cls(project, table, run.chosen, keys, review, people)
 
     @classmethod
-    def of_tasks(cls, project: StoredProject, people: Mapping[str, str]) -> "Export":
+    def of_tasks(cls, project: StoredProject, people: Mapping[str, str]) -> Export:
         found = [
             (str(record.record_id), _row(project, reading.task_id, record))
             for reading in project.review.readings
@@ -153,7 +150,7 @@ class Export:
         """Unlike its key, a record's id outlasts a change of its text."""
         return {self._ids[key]: own for key, own in entity_of.items()}
 
-    def _by_lasting_id(self, values: Mapping[str, Value]) -> dict[str, Value]:
+    def _by_lasting_id[Value](self, values: Mapping[str, Value]) -> dict[str, Value]:
         return {self._lasting[key]: each for key, each in values.items() if key in self._lasting}
 
     def _made(self, final: Mapping[str, str]) -> dict[str, str]:

@@ -32,7 +32,7 @@ class ExportedIds(msgspec.Struct, frozen=True):
         free = {key: own for key, own in self.repaired.items() if own not in taken}
         return lasting_ids(now, [free], self._retired(now) | taken)
 
-    def of_records(self, keys: Container[str]) -> "ExportedIds":
+    def of_records(self, keys: Container[str]) -> ExportedIds:
         decided, repaired = (
             {key: own for key, own in each.items() if key in keys}
             for each in (self.decided, self.repaired)

@@ -151,7 +151,7 @@ for command in serve, doctor, status, demo:
     app.command()(command)
 
 
-def _pushed(studio: "Studio", file: Path | None, title: str | None) -> "Json":
+def _pushed(studio: Studio, file: Path | None, title: str | None) -> Json:
     from ml_backend.commands.push import default_title
     from ml_backend.views import NEW_CONFIGS
 

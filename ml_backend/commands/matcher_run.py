@@ -31,7 +31,7 @@ class MatcherRun:
     """As in a `Reading`."""
 
     @classmethod
-    def read(cls, table: Table, columns: Columns, project: StoredProject) -> "MatcherRun":
+    def read(cls, table: Table, columns: Columns, project: StoredProject) -> MatcherRun:
         """With the project's own columns, unless the user names others."""
         known = project.review.records
         found = list(_readings(table, columns, project))

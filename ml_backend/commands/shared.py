@@ -23,7 +23,7 @@ ProjectId = Annotated[int | None, typer.Option("--project", help="The id of an e
 Port = Annotated[int, typer.Option("--port", "-p", min=1, max=65535, help="The backend's port.")]
 
 
-def clients(backend_url: str = LOCAL_BACKEND) -> "tuple[Studio, Backend]":
+def clients(backend_url: str = LOCAL_BACKEND) -> tuple[Studio, Backend]:
     from ml_backend.commands.client import Backend
     from ml_backend.studio.api import Studio
 

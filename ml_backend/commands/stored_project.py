@@ -19,14 +19,14 @@ class StoredProject:
     review: Review
 
     @classmethod
-    def pull(cls, studio: Studio, project: Json, copy: list[Json] | None = None) -> "StoredProject":
+    def pull(cls, studio: Studio, project: Json, copy: list[Json] | None = None) -> StoredProject:
         pages = studio.task_pages(project["id"]) if copy is None else [copy]
         tasks = {task["id"]: task for page in pages for task in page}
         ours = sorted(studio.connections(project["id"]), key=lambda e: e["title"] != MODEL_TITLE)
         return cls.of(project, tasks, parse_params(ours[0]["extra_params"] if ours else None))
 
     @classmethod
-    def of(cls, project: Json, tasks: dict[int, Json], params: Params) -> "StoredProject":
+    def of(cls, project: Json, tasks: dict[int, Json], params: Params) -> StoredProject:
         columns = sorted({key for task in tasks.values() for key in task["data"]})
         layout = views.resolve(project["label_config"], params, columns or None)
         if layout.view not in views.NAMING_VIEWS:

@@ -16,7 +16,7 @@ from werkzeug.exceptions import Forbidden, RequestEntityTooLarge, TooManyRequest
 
 from e2l.errors import InputError
 from ml_backend.server import payloads
-from ml_backend.server.payloads import MB, Body, Predict, Setup, Webhook
+from ml_backend.server.payloads import MB, Predict, Setup, Webhook
 from ml_backend.settings import webhook_key
 
 WEBHOOKS_A_SECOND = 200
@@ -68,7 +68,7 @@ class Admission:
             )
 
     @contextmanager
-    def body(self, shape: type[Body]) -> Iterator[Body]:
+    def body[Body: (Setup, Predict, Webhook)](self, shape: type[Body]) -> Iterator[Body]:
         # A page on another site can post plain text here, but not JSON.
         if not request.is_json:
             raise InputError("Send the request as application/json.")

@@ -90,7 +90,7 @@ def _webhook(service: Service, admission: Admission) -> Response:
         with admission.body(payloads.Webhook) as body:
             submit = body.submit(admission.is_vouched_for())
             service.notify(body.action, body.project, submit, admission.is_authorised())
-    except (TooManyRequests, RequestEntityTooLarge):
+    except TooManyRequests, RequestEntityTooLarge:
         service.cue_missed()
         raise
     return jsonify(status="accepted")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from contextvars import ContextVar
 from itertools import count
-from typing import Annotated, Any, ClassVar, TypedDict, TypeVar
+from typing import Annotated, Any, ClassVar, TypedDict
 
 import msgspec
 from werkzeug.exceptions import RequestEntityTooLarge
@@ -25,7 +25,7 @@ _HALF_EMOJI = re.compile(
     rb"\\(?:\\|u[dD](?:[89abAB]\w\w\\u[dD][c-fC-F]\w\w|([89a-fA-F][0-9a-fA-F]{2})))"
 )
 _NULL = msgspec.Raw(b"null")
-_task_numbers: ContextVar["count[int]"] = ContextVar("task_numbers")
+_task_numbers: ContextVar[count[int]] = ContextVar("task_numbers")
 
 
 class Setup(msgspec.Struct):
@@ -108,10 +108,7 @@ class Webhook(msgspec.Struct):
         return Submit(task_id, annotation if stamped else None)
 
 
-Body = TypeVar("Body", Setup, Predict, Webhook)
-
-
-def decode(content: bytes, shape: type[Body]) -> Body:
+def decode[Body: (Setup, Predict, Webhook)](content: bytes, shape: type[Body]) -> Body:
     _task_numbers.set(count(1))
     try:
         return _decode(content, shape)

@@ -32,7 +32,7 @@ _NOT_THE_FILES_FAULT = (
 
 class DiskError(InputError):
     @classmethod
-    def of(cls, cause: Exception) -> "DiskError":
+    def of(cls, cause: Exception) -> DiskError:
         reason = cause.strerror if isinstance(cause, OSError) else cause
         return cls(
             f"The backend cannot use its MODEL_DIR ({reason}). "

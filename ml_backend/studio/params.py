@@ -58,7 +58,7 @@ def parse_params(given: object) -> Params:
     try:
         values = msgspec.json.decode(given.strip() or "null") if isinstance(given, str) else given
         values = values or {}
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeError, RecursionError:
         values = None
     if not isinstance(values, dict):
         raise InputError(f"The extra params must be a JSON object such as {_EXAMPLE}.")

@@ -30,12 +30,12 @@ class ProjectKey:
         )
 
     @classmethod
-    def of(cls, project: Json) -> "ProjectKey":
+    def of(cls, project: Json) -> ProjectKey:
         return cls(
             int(project["id"]), int(datetime.fromisoformat(project["created_at"]).timestamp())
         )
 
     @classmethod
-    def parse(cls, text: str) -> "ProjectKey | None":
+    def parse(cls, text: str) -> ProjectKey | None:
         found = re.fullmatch(r"([0-9]{1,15})\.([0-9]{1,15})", text)
         return cls(int(found[1]), int(found[2])) if found else None

@@ -30,7 +30,7 @@ class _Trainer:
         self._process: subprocess.Popen[bytes] | None = None
         self._lock, self._closed = threading.Lock(), False
 
-    def start(self) -> "subprocess.Popen[bytes] | None":
+    def start(self) -> subprocess.Popen[bytes] | None:
         command = [sys.executable, "-P", "-m", trainer.__name__, self.pace]
         with self._lock:
             if not self._closed and (self._process is None or self._process.poll() is not None):

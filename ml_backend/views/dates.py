@@ -19,7 +19,7 @@ def kept(task: Json, annotation: Json) -> dict[str, tuple[str, str]]:
     try:
         found = task["meta"][KEY]["annotations"][str(annotation.get("id"))]
         return msgspec.convert(found, dict[str, tuple[str, str]])
-    except (KeyError, TypeError, msgspec.ValidationError):
+    except KeyError, TypeError, msgspec.ValidationError:
         return {}
 
 

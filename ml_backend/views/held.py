@@ -39,7 +39,7 @@ class Held(msgspec.Struct, omit_defaults=True):
     formerly: dict[str, str] = {}
 
     @classmethod
-    def of(cls, records: Sequence[Record], fields: Mapping[str, Role]) -> "Held":
+    def of(cls, records: Sequence[Record], fields: Mapping[str, Role]) -> Held:
         rows = [
             (id_of(str(each.record_id)), each.entity_id, [*each.values.values()] or [each.text])
             for each in records
@@ -47,10 +47,10 @@ class Held(msgspec.Struct, omit_defaults=True):
         return cls(FORMAT, rows, list(fields.items()))
 
     @classmethod
-    def within(cls, data: Json, name: str) -> "Held | None":
+    def within(cls, data: Json, name: str) -> Held | None:
         try:
             held = msgspec.convert(data[name], cls) if name in data else None
-        except (msgspec.ValidationError, UnicodeError):
+        except msgspec.ValidationError, UnicodeError:
             return None
         return held if held and held.format == FORMAT and held._is_sound() else None
 

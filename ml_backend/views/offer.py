@@ -73,11 +73,11 @@ class Offer(msgspec.Struct, omit_defaults=True):
     """Format 1 knew the cluster's id and name only by these."""
 
     @classmethod
-    def among(cls, results: Sequence[Json], text_tag: str) -> "Offer | None":
+    def among(cls, results: Sequence[Json], text_tag: str) -> Offer | None:
         for result in results:
             try:
                 offer = msgspec.convert(result["meta"]["e2l"], cls)
-            except (KeyError, TypeError, msgspec.ValidationError, UnicodeError):
+            except KeyError, TypeError, msgspec.ValidationError, UnicodeError:
                 continue
             if offer.format == FORMAT:
                 return offer
@@ -85,7 +85,7 @@ class Offer(msgspec.Struct, omit_defaults=True):
         return next((cls._of_first_format(found, text_tag) for found in ids if found), None)
 
     @classmethod
-    def _of_first_format(cls, found: re.Match[str], tag: str) -> "Offer":
+    def _of_first_format(cls, found: re.Match[str], tag: str) -> Offer:
         offsets = [int(number) for number in found["spans"].split("-") if number]
         return cls(
             1,

@@ -36,7 +36,7 @@ class Bayes(PlainArrays):
     weights: Floats
 
     @classmethod
-    def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> "Bayes":
+    def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> Bayes:
         cells = corpus.cells
         size = corpus.sizes[cells.entity]
         elsewhere = corpus.records_with_term[cells.term] - cells.count
@@ -53,7 +53,7 @@ class Bayes(PlainArrays):
         return cls(cells.key, (weights * scale[cells.entity]).astype(np.float32))
 
     @classmethod
-    def joined(cls, shards: Sequence["Bayes"], cell_keys: Ints) -> "Bayes":
+    def joined(cls, shards: Sequence[Bayes], cell_keys: Ints) -> Bayes:
         return cls(cell_keys, np.concatenate([shard.weights for shard in shards]))
 
     def masked(self, terms: Ints, entities: Ints) -> BlackBox:

@@ -25,7 +25,7 @@ class Bert(Neural):
         self._ends = ends
 
     @classmethod
-    def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> "Bert":
+    def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> Bert:
         with neural.seeded(options.seed):
             tokenizer = hub.load(transformers.AutoTokenizer, options.encoder)
             # One class more than there are entities, so that a lone cluster is a task too.
@@ -54,7 +54,7 @@ class Bert(Neural):
         return {**super().arrays(), "design": as_bytes([hub.design_of(self.network), self._ends])}
 
     @classmethod
-    def restore(cls, arrays: Arrays) -> "Bert":
+    def restore(cls, arrays: Arrays) -> Bert:
         design, ends = from_bytes(arrays["design"])
         network = hub.rebuild(transformers.AutoModelForSequenceClassification, design)
         return cls(neural.with_weights(network, arrays), from_bytes(arrays["term_pieces"]), ends)

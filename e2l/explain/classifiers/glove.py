@@ -36,7 +36,7 @@ class _Network(nn.Module):
 
 class Glove(Neural):
     @classmethod
-    def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> "Glove":
+    def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> Glove:
         phrases = [spelling.lower().split() for spelling in corpus.spellings]
         _, words = groups.number([word for phrase in phrases for word in phrase])
         number = {word: place for place, word in enumerate(words, 1)}  # 0 is the empty text
@@ -67,6 +67,6 @@ class Glove(Neural):
         return self.network(pieces, present)
 
     @classmethod
-    def restore(cls, arrays: Arrays) -> "Glove":
+    def restore(cls, arrays: Arrays) -> Glove:
         network = _Network(arrays["network.words.weight"], len(arrays["network.head.2.bias"]))
         return cls(neural.with_weights(network, arrays), from_bytes(arrays["term_pieces"]), False)

@@ -24,7 +24,7 @@ class Logistic(PlainArrays):
     bias: Floats
 
     @classmethod
-    def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> "Logistic":
+    def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> Logistic:
         shape = corpus.term_count + 1, corpus.entity_count + 1
         if shape[0] * shape[1] > _MOST_WEIGHTS:
             raise InputError(

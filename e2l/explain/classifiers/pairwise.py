@@ -34,7 +34,7 @@ class Pairwise(PlainArrays):
     """entities x partners: the logit of a match with an empty record."""
 
     @classmethod
-    def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> "Pairwise":
+    def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> Pairwise:
         rng, bags, index = np.random.default_rng(0), corpus.bags, Index.of(corpus)
         matrix = sparse.csr_array(
             (np.ones(len(bags.term)), (bags.record, bags.term)),
@@ -77,7 +77,7 @@ class Pairwise(PlainArrays):
                 features.indices.astype(np.int32),
                 features.indptr.astype(np.int32),
             )
-            model = LogisticRegression(C=0.1, max_iter=300).fit(
+            model = LogisticRegression(alpha=10, max_iter=300).fit(
                 features, np.arange(len(second)) < len(first)
             )
             weights, bias = model.coef_.reshape(2, -1), model.intercept_[0]

@@ -33,7 +33,7 @@ class Crf:
         starts: Sequence[Start],
         labels: list[str],
         settings: Settings,
-    ) -> "Crf":
+    ) -> Crf:
         words, index = [words_of(each.text) for each in examples], dict[str, int]()
         inputs, states = [], []
         for batch in chain.batches(words, len(labels)):
@@ -68,7 +68,7 @@ class Crf:
         return {"names": as_bytes(self.names), **vars(self.scaling), **self.weights.arrays()}
 
     @classmethod
-    def restore(cls, arrays: Arrays, labels: list[str], settings: Settings) -> "Crf | FirstCrf":
+    def restore(cls, arrays: Arrays, labels: list[str], settings: Settings) -> Crf | FirstCrf:
         names = from_bytes(arrays["names"])
         if "trust" not in arrays:
             return FirstCrf.restore(arrays, labels, names, settings)

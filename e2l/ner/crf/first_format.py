@@ -33,7 +33,7 @@ class FirstCrf:
     @classmethod
     def restore(
         cls, arrays: Arrays, labels: list[str], names: list[str], settings: Settings
-    ) -> "FirstCrf":
+    ) -> FirstCrf:
         index = {name: number for number, name in enumerate(names)}
         return cls(settings, labels, index, *(arrays[name] for name in _NUMBERS))
 

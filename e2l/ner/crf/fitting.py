@@ -36,7 +36,7 @@ class _Batch:
     """Each such cell's place among all named weights."""
 
     @classmethod
-    def of(cls, inputs: WordInputs, states: Ints, numbers: sparse.csr_array) -> "_Batch":
+    def of(cls, inputs: WordInputs, states: Ints, numbers: sparse.csr_array) -> _Batch:
         used = np.unique(inputs.named.indices)
         own = numbers[used].tocoo()
         return cls(inputs, states, inputs.named[:, used], (own.row, own.col), own.data)

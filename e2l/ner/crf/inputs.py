@@ -45,7 +45,7 @@ class WordInputs:
         settings: Settings,
         index: dict[str, int],
         grow: bool = False,
-    ) -> "WordInputs":
+    ) -> WordInputs:
         described = (
             word
             for row in zip(texts, words, starts, strict=True)
@@ -72,7 +72,7 @@ class Scaling:
     scale: Floats
 
     @classmethod
-    def of(cls, batches: Sequence[WordInputs]) -> "Scaling":
+    def of(cls, batches: Sequence[WordInputs]) -> Scaling:
         count = sum(len(each.started) for each in batches)
         sums = squares = np.zeros(())
         for each in batches:

@@ -51,7 +51,7 @@ class CrfWeights:
         return parts | dense | {"transitions": self.transitions.scores.astype(np.float32)}
 
     @classmethod
-    def restore(cls, arrays: Arrays, label_count: int) -> "CrfWeights":
+    def restore(cls, arrays: Arrays, label_count: int) -> CrfWeights:
         values, columns, edges = (arrays[f"named_{part}"] for part in _SPARSE_PARTS)
         named = sparse.csr_array((values, columns, edges), (len(edges) - 1, label_count + 5))
         named.check_format()

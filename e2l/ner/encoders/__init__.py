@@ -17,7 +17,7 @@ from e2l.ner.encoders.network import standardised
 
 # A project's texts are encoded once, however often it is trained. Dropping entries at random
 # keeps some of use when a pass over all texts is larger than the cache.
-_REMEMBERED: "RRCache[tuple[str, str], Floats]" = RRCache(200 * 2**20, getsizeof=lambda x: x.nbytes)
+_REMEMBERED: RRCache[tuple[str, str], Floats] = RRCache(200 * 2**20, getsizeof=lambda x: x.nbytes)
 _REMEMBERING = threading.Lock()
 _LIKENESSES = 12
 # For a first word, which has none before it.
@@ -37,7 +37,7 @@ class WordVectors(NamedTuple):
 
 def vectors(names: Sequence[str], texts: Sequence[str], words: Sequence[Words]) -> WordVectors:
     """Those of several encoders stand side by side."""
-    nothing = np.zeros((sum(map(len, words)), 0), np.float32)
+    nothing: Floats = np.zeros((sum(map(len, words)), 0), np.float32)
     found = [(nothing, nothing, nothing)]
     for name in names:
         joined = _encoded(name, texts, words)

@@ -49,9 +49,9 @@ class BertNetwork:
     weights: Mapping[str, Floats]
 
     @classmethod
-    def read(cls, config: Mapping[str, Any], path: Path) -> "BertNetwork":
+    def read(cls, config: Mapping[str, Any], path: Path) -> BertNetwork:
         """The vocabulary's vectors are mapped, not read: most of them are never looked up."""
-        weights = {}
+        weights: dict[str, Floats] = {}
         with path.open("rb") as file:
             header = file.read(int.from_bytes(file.read(8), "little"))
         for name, about in json.loads(header).items():
@@ -62,7 +62,7 @@ class BertNetwork:
                 if name == _VOCABULARY:
                     weights[name] = np.asarray(np.memmap(path, kind, "r", start, shape))
                 elif re.match(r"\d|embeddings|relative", name):
-                    numbers = np.fromfile(path, kind, prod(shape), offset=start)
+                    numbers: Floats = np.fromfile(path, kind, prod(shape), offset=start)
                     weights[name] = numbers.reshape(shape).astype(np.float32, copy=False)
         return cls(config, weights)
 

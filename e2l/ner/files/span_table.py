@@ -33,7 +33,7 @@ class SpanTable:
     path: Path
 
     @classmethod
-    def of(cls, table: Table, path: Path) -> "SpanTable":
+    def of(cls, table: Table, path: Path) -> SpanTable:
         """From a table that has its spans in columns, as lists or as JSON."""
         names, columns = _span_columns(table), {}
         for name in names:
@@ -48,11 +48,11 @@ class SpanTable:
         return cls(table, marks, path)
 
     @classmethod
-    def of_dicts(cls, rows: Sequence[Mapping[str, Any]], path: Path) -> "SpanTable":
+    def of_dicts(cls, rows: Sequence[Mapping[str, Any]], path: Path) -> SpanTable:
         return cls.of(Table.of_dicts(rows), path)
 
     @classmethod
-    def of_examples(cls, examples: Sequence[Example], path: Path) -> "SpanTable":
+    def of_examples(cls, examples: Sequence[Example], path: Path) -> SpanTable:
         return cls.of_dicts([as_row(example) for example in examples], path)
 
     def examples(
@@ -188,7 +188,7 @@ def _as_list(cell: Any) -> list[Any] | None:
     if isinstance(cell, str) and cell.lstrip().startswith("["):
         try:
             cell = json.loads(cell)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return None
     return cell if isinstance(cell, list) else None
 

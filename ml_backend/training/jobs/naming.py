@@ -69,7 +69,7 @@ def _slow_result(store: Store, options: Options) -> Labelling | None:
         return msgspec.json.decode(path.read_bytes(), type=Labelling)
     except FileNotFoundError:
         return None
-    except (msgspec.DecodeError, UnicodeError):
+    except msgspec.DecodeError, UnicodeError:
         path.unlink(missing_ok=True)
         store.update(slow_on="")
         return None

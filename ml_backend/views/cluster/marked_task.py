@@ -35,10 +35,10 @@ class MarkedTask:
     """(id, text, the letter of the part that it was pushed in). Those with a line come first."""
 
     @classmethod
-    def of(cls, data: Json) -> "MarkedTask | None":
+    def of(cls, data: Json) -> MarkedTask | None:
         try:
             task = msgspec.convert(data, cls)
-        except (msgspec.ValidationError, UnicodeError):
+        except msgspec.ValidationError, UnicodeError:
             return None
         fits = task.text.count("\n") < len(task.records) and all(
             len(text) <= LONGEST_TEXT for _, text, _ in task.records

@@ -23,7 +23,7 @@ class RecordTask:
         return str(self.record.record_id)
 
     @classmethod
-    def of(cls, task: Json, layout: Layout) -> "RecordTask":
+    def of(cls, task: Json, layout: Layout) -> RecordTask:
         data, tag = task["data"], layout.text
         cluster = (
             cell(data, layout.cluster_column).strip() if layout.cluster_column else ""
@@ -45,7 +45,7 @@ class RecordTask:
     @classmethod
     def _of_several_texts(
         cls, data: Json, layout: Layout, cluster: str | None, own_id: object
-    ) -> "RecordTask":
+    ) -> RecordTask:
         """Each Text tag is a field, called after its column."""
         tags = {" ".join(tag.variables): tag for tag in reversed(layout.texts)}
         found = _roles(tuple(reversed(tags)))

@@ -120,7 +120,7 @@ def imported_spans(task: Json, layout: Layout) -> tuple[Tag, ...] | None:
     text = layout.text.render(task["data"])
     try:
         marks = marks_of(task["data"].get("spans"))
-    except (KeyError, TypeError, ValueError, OverflowError):
+    except KeyError, TypeError, ValueError, OverflowError:
         return None
     return tuple(
         Tag(mark.start, min(mark.end, len(text)), mark.label, _IMPORTED_SCORE)

@@ -38,7 +38,7 @@ def before(
     for result in _objects(annotation.get("result")):
         try:
             noted = msgspec.convert(result["meta"][_KEY], _Noted)
-        except (KeyError, TypeError, msgspec.ValidationError, UnicodeError):
+        except KeyError, TypeError, msgspec.ValidationError, UnicodeError:
             continue
         if noted.format == _FORMAT:
             return tuple(Tag(start, end, as_text(label)) for start, end, label in noted.spans)

@@ -22,7 +22,7 @@ class Tagged(msgspec.Struct, array_like=True):
     tags: list[tuple[int, int, str, float]]
 
     @classmethod
-    def of(cls, found: Example, lesson: str, trained_texts: int) -> "Tagged":
+    def of(cls, found: Example, lesson: str, trained_texts: int) -> Tagged:
         tags = [(tag.start, tag.end, tag.label, tag.score) for tag in found.tags]
         return cls(lesson, trained_texts, found.score, tags)
 
@@ -39,7 +39,7 @@ class TaggedAhead:
     entries: Sequence[Tagged] = ()
 
     @classmethod
-    def read(cls, path: Path) -> "TaggedAhead":
+    def read(cls, path: Path) -> TaggedAhead:
         with opening(path, FORMAT) as arrays:
             return cls(arrays["keys"], Lines(arrays["entries"], Tagged))
 

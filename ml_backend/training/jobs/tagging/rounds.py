@@ -51,13 +51,13 @@ class Progress:
     """Spans that could not be learnt as they were."""
 
     @classmethod
-    def read(cls, folder: Path) -> "Progress":
+    def read(cls, folder: Path) -> Progress:
         try:
             return msgspec.json.decode((folder / _PROGRESS).read_bytes(), type=cls)
-        except (OSError, msgspec.DecodeError):
+        except OSError, msgspec.DecodeError:
             return cls()
 
-    def write(self, folder: Path) -> "Progress":
+    def write(self, folder: Path) -> Progress:
         save(msgspec.json.encode(self), folder / _PROGRESS)
         return self
 
