@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import uuid
 from pathlib import Path
 
 import pytest
@@ -81,12 +80,12 @@ def command(environment, backend):
     return run
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def colleague(studio):
-    """Another user's session."""
+    """Another user's session. There is only one, because the queue grows with the users."""
     session, invitation = requests.Session(), studio.call("GET", "/api/invite")["invite_url"]
     session.get(studio.url + invitation)
-    login = {"email": f"{uuid.uuid4().hex}@example.com", "password": LOGIN.password}
+    login = {"email": "colleague@example.com", "password": LOGIN.password}
     form = login | {"csrfmiddlewaretoken": session.cookies["csrftoken"]}
     session.post(studio.url + invitation, form).raise_for_status()
     return session

@@ -163,6 +163,8 @@ def test_many_labels_take_the_same_steps_as_few():
 
 @pytest.mark.parametrize("name", ["light", "encoder", "transformer", "spacy"])
 def test_taggers_of_format_1_tag_as_they_did(name, tmp_path):
+    if name == "transformer":
+        pytest.importorskip("torch", reason="needs torch: make neural")
     folder = Path(__file__).parents[2] / "released" / "taggers" / name
     rows = list(map(json.loads, (folder / "tagged.jsonl").read_text().splitlines()))
     ner.save(ner.load(folder), tmp_path)
