@@ -105,8 +105,8 @@ class Team:
         if prediction is None:
             self.unanswered += 1
             return
-        # The cluster's last task shows when the correction has arrived.
-        plain = correct and not values(prediction, "findings")
+        # The cluster's last task shows when the correction has arrived, unless it is cut off.
+        plain = correct and not any(values(prediction, box) for box in ("findings", "split"))
         witness = plain and self.uncorrected.pop(task["data"]["cluster_id"], None)
         name = f"Name {task['id']}"
         results = as_submitted(prediction, {"name": name} if witness else {})
