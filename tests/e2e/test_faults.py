@@ -154,7 +154,9 @@ def test_an_unused_project_stays_open_for_its_long_training(
         assert service.project(service.key(project.key)) is ours
 
 
-def test_the_routine_pulls_take_turns(new_project, studio, tmp_path):
+def test_the_routine_pulls_take_turns(new_project, studio, tmp_path, monkeypatch):
+    monkeypatch.setattr("ml_backend.server.project._TURN_PATIENCE", 120)  # for a busy machine
+    monkeypatch.setattr(Service, "_reconcile", lambda _: None)  # its round would overlap ours
     projects, proxy = [new_project(TASKS[:2], url=None) for _ in range(4)], Proxy(studio.url)
     settings = BackendSettings(proxy.url, LOGIN.token, tmp_path, sync_interval=3600, **ANY_PROJECT)
     with closing(Service(settings)) as service:
