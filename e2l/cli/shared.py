@@ -3,6 +3,7 @@
 import atexit
 import gc
 import inspect
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, is_dataclass
@@ -29,7 +30,12 @@ def new_app() -> typer.Typer:
 def collect_rarely() -> None:
     """Looking for cycles among the imports, and again on exit, is a sixth of a small run."""
     gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
+
+
+def _skip_last_collection() -> None:
+    if "torch" not in sys.modules:  # its compiler would print every uncollected object as a leak
+        gc.freeze()
 
 
 @contextmanager

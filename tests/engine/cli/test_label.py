@@ -99,3 +99,10 @@ def test_only_what_is_used_is_imported(example_path):
         "assert not {'spacy', 'torch', 'sklearn', 'lime', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program, example_path], check=True)
+
+
+def test_a_command_that_trained_with_torch_ends_quietly():
+    pytest.importorskip("torch", reason="needs torch: make neural")
+    program = "from e2l.cli.shared import collect_rarely; collect_rarely(); import torch._dynamo"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
+    assert b"leaked" not in done.stderr
