@@ -64,11 +64,11 @@ def as_table(given: Any, third: str, argument: str, choice: Choice | None = None
 def pair_ids(table: Table, where: str) -> tuple[list[str], list[str]]:
     """The ids of each row's two records, as the records have them."""
     found = []
-    for *source, end in _sides(table.header, where):
-        ids = record_ids(table, [*source, end])
+    for side in _sides(table.header, where):
+        ids = record_ids(table, side)
         if None in ids:
             raise InputError(
-                f"{where} has no {end} in pair {ids.index(None) + 1}. "
+                f"{where} has no {side[-1]} in pair {ids.index(None) + 1}. "
                 "Fill it in, or remove the row."
             )
         found.append(list(map(str, ids)))
