@@ -26,6 +26,12 @@ _GAUGES = {
 
 def status_of(key: ProjectKey, state: State, signature: str) -> Json:
     reviewed, trained = state.training.get("reviewed"), state.trained_on == state.recipe
+    layout, slow, unusable = None, False, ""
+    try:
+        if state.config:
+            layout, slow = state.layout.describe(), is_slow_due(state)
+    except InputError as error:  # which no pull may have met yet, and must not hide other projects
+        unusable = str(error)
     return {
         "project": key.id,
         "key": str(key),
@@ -34,24 +40,17 @@ def status_of(key: ProjectKey, state: State, signature: str) -> Json:
         "pulled": bool(state.cursor) and not state.pulling,
         "trained": trained,
         "ready": trained and not state.pulling,
-        "layout": _layout(state),
+        "layout": layout,
         "tasks": state.task_count,
         **dict.fromkeys(
             ("records", "entities", "reviewed", "accepted", "trained_at", "training_seconds")
         ),
         **{name: value for name, value in state.training.items() if name != "queue"},
         "accepted_share": round(state.training["accepted"] / reviewed, 4) if reviewed else None,
-        "slow_training": not state.problem and is_slow_due(state),
-        "stopped": bool(state.stopped_by),
-        "last_error": state.problem or None,
+        "slow_training": slow and not state.problem,
+        "stopped": bool(state.stopped_by or unusable),
+        "last_error": state.problem or unusable or None,
     }
-
-
-def _layout(state: State) -> str | None:
-    try:
-        return state.layout.describe()
-    except InputError:  # which is then the last error
-        return None
 
 
 class Metrics(Collector):

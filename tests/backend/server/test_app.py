@@ -2,6 +2,7 @@
 
 import json
 import socket
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from ml_backend.server import launch
 from ml_backend.server.app import create_app
 from ml_backend.server.service import Service
 from ml_backend.settings import BackendSettings
+from ml_backend.storage.store import Store
 from ml_backend.studio import label_config
 
 SETUP = {"project": "3.17", "schema": label_config.shipped()}
@@ -91,3 +93,25 @@ def test_who_may_ask(client_for, tmp_path):
 def test_a_taken_port_names_the_option(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="--port"):
         launch.serve(BackendSettings("", "", tmp_path), *taken.getsockname(), 1)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"config": '<View><Image name="i" value="$text"/></View>'}, "It lacks a Text tag"),
+        ({"config": "<View>"}, "label config"),
+        ({"params": {"colour": "red"}}, "Unknown extra params"),
+    ],
+)
+def test_an_unusable_project_hides_no_other(client_for, fill, tmp_path, change, cause):
+    """A pull stores the config a moment before it finds that it cannot use it."""
+    fill(tmp_path / "1.1")
+    with closing(Store(fill(tmp_path / "2.2"))) as store:
+        store.update(**change)
+    client = client_for()
+    good, unusable = client.get("/status").json["projects"]
+    assert "The job is naming" in good["layout"]
+    assert (good["stopped"], good["last_error"]) == (False, None)
+    assert cause in unusable["last_error"]
+    assert unusable["stopped"]
+    assert 'e2l_project_failing{project="2.2"} 1.0' in client.get("/metrics").text
