@@ -14,7 +14,14 @@ from e2l.errors import InputError
 from e2l.files.cells import as_written_text
 from e2l.files.decoding import decode
 from e2l.files.formulas import guarded, unguarded
-from e2l.files.grid import DEEPEST_HEADER, header_merit, picked, table_rows, trimmed
+from e2l.files.grid import (
+    DEEPEST_HEADER,
+    header_merit,
+    picked,
+    starts_a_record,
+    table_rows,
+    trimmed,
+)
 from e2l.files.headers import OWN_PREFIX
 from e2l.files.quoting import Delimited, Grid, Quoting
 from e2l.files.table import Choice, Origin, Rows, Table
@@ -48,9 +55,10 @@ def read_columns(path: Path, landmarks: Collection[str], choice: Choice) -> Tabl
         reader, rows = file.reader(Quoting.DOUBLED), []
         header = trimmed(next(reader))
         names = choice(header)
-        places, no_record = list(map(header.index, names)), ("", header[0])
+        places = list(map(header.index, names))
         for line, row in enumerate(reader, 2):
-            if len(row) != len(header) or row[0].strip() in no_record or reader.line_num > line:
+            is_one_full_line = len(row) == len(header) and reader.line_num == line
+            if not (is_one_full_line and starts_a_record(row, header)):
                 break
             rows.append([row[place] for place in places])
         else:

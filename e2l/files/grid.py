@@ -27,11 +27,10 @@ def header_merit(
 def table_rows(grid: Rows, skipped: int, path: Path) -> list[int]:
     """The places of the header, which is first, and of the rows but empty ones and its repeats."""
     header, places = trimmed(grid[0]), [0]
-    width, first = len(header), header[0] if header else ""
+    width = len(header)
     for place in range(1, len(grid)):
         row = grid[place]
-        # The first cell shows of nearly every row that it is a record.
-        if 0 < len(row) <= width and str(row[0]).strip() not in ("", first):
+        if 0 < len(row) <= width and starts_a_record(row, header):
             places.append(place)
             continue
         cells = trimmed(row)
@@ -43,6 +42,11 @@ def table_rows(grid: Rows, skipped: int, path: Path) -> list[int]:
         if any(cells) and cells != header:
             places.append(place)
     return places
+
+
+def starts_a_record(row: Sequence[Any], header: Sequence[str]) -> bool:
+    """The first cell shows of nearly every row that it is neither empty nor a repeated header."""
+    return str(row[0]).strip() not in ("", header[0])
 
 
 def picked(grid: Rows, places: Sequence[int], width: int) -> list[Sequence[Any]]:
