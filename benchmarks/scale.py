@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
+from itertools import batched, chain
 from pathlib import Path
 from statistics import mean
 from subprocess import PIPE, Popen
@@ -53,11 +54,12 @@ def measure(*command: object) -> Cost:
 
 
 def saved(rows: Iterable[dict[str, str]], path: Path) -> Path:
-    """Written by a child, since a process's peak memory starts at its parent's."""
-    if not (child := os.fork()):
-        parquet.write_table(pa.Table.from_pylist(list(rows)), path, row_group_size=50_000)
-        os._exit(0)
-    os.waitpid(child, 0)
+    """A batch at a time, since the peak memory of a measured process starts at this one's."""
+    tables = (pa.Table.from_pylist(list(batch)) for batch in batched(rows, 50_000, strict=False))
+    first = next(tables)
+    with parquet.ParquetWriter(path, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
     return path
 
 
