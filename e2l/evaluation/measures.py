@@ -12,6 +12,7 @@ from e2l.api import label
 from e2l.errors import InputError
 from e2l.evaluation.baselines import Baseline
 from e2l.files.columns import Columns
+from e2l.files.ids import rekeyed
 from e2l.files.names import from_mapping
 from e2l.files.rows import from_any
 from e2l.options import Options
@@ -49,8 +50,9 @@ def evaluate(
     progress: Progress = quiet,
 ) -> Evaluation:
     """Score E2L, or a baseline, on the entities with a `gold` name that is not among `names`."""
-    options, names, gold = options or Options(), from_mapping(names), from_mapping(gold)
+    options = options or Options()
     plan, shard = undivided(checked(from_any(records, Columns())))
+    names, gold = (rekeyed(from_mapping(each), plan.ids) for each in (names, gold))
     scored = [
         key
         for key in options.entities or plan.ids

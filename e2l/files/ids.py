@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from e2l.records import as_texts
 
@@ -19,6 +19,28 @@ def as_ids(values: Iterable[object], fractional: bool = False) -> list[str | Non
     if not fractional and any(map(_WHOLE_DECIMAL.fullmatch, ids)) and not has_fractions(ids):
         ids = [key.rstrip("0")[:-1] if _WHOLE_DECIMAL.fullmatch(key) else key for key in ids]
     return [key or None for key in ids]
+
+
+def shortened(key: str) -> str:
+    """7.0 as 7, and crm:7.0 as crm:7."""
+    is_whole = key.endswith("0") and _WHOLE_DECIMAL.fullmatch(key.rpartition(":")[2])
+    return key.rstrip("0")[:-1] if is_whole else key
+
+
+def respelt(keys: Sequence[str], known: Collection[str]) -> Sequence[str]:
+    """Ids that refer to the `known` ones, as those are written.
+
+    A file of names or labels may have their 7.0 without their 7.5, and is then read with 7.
+    """
+    written = {short: key for key in known if (short := shortened(key)) != key}
+    if not written:
+        return keys
+    written |= {key: key for key in known}
+    return [written.get(key, key) for key in keys]
+
+
+def rekeyed(names: Mapping[str, str], known: Collection[str]) -> dict[str, str]:
+    return dict(zip(respelt(list(names), known), names.values(), strict=True)) if names else {}
 
 
 def as_cluster_ids(values: Iterable[object], fractional: bool = False) -> list[str | None]:

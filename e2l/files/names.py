@@ -11,7 +11,7 @@ from e2l.errors import InputError
 from e2l.files import headers
 from e2l.files.columns import Chosen, Columns, record_id_columns
 from e2l.files.headers import OWN_CLUSTER, listed, matching
-from e2l.files.ids import as_ids
+from e2l.files.ids import as_ids, rekeyed, respelt
 from e2l.files.read import read_any
 from e2l.files.rows import record_ids, stable_keys
 from e2l.files.table import Table
@@ -50,12 +50,15 @@ class GivenNames:
         """`clusters` has the cluster of each record, or at least of each of `record_keys`."""
         if not self.by_record:
             return Settled(self.by_entity)
-        if len(missing := self.record_keys - clusters.keys()) == len(self.record_keys):
+        keys = list(self.record_keys)
+        written = dict(zip(keys, respelt(keys, clusters), strict=True))
+        if len(missing := set(written.values()) - clusters.keys()) == len(keys):
             raise InputError(
                 "None of the confirmed names belongs to one of the records: the names have record "
                 f"ids like {min(missing)!r}. Check --id-column."
             )
-        found = resolve(clusters, self.by_record)
+        given = [replace(e, records=tuple(written[k] for k in e.records)) for e in self.by_record]
+        found = resolve(clusters, given)
         said = defaultdict(set)
         for key, each in found.names.items():
             homes = Counter(clusters[r] for r in each.records if found.entity_of[r] == key)
@@ -159,6 +162,7 @@ def judge_misplaced(misplaced: Mapping[str, str], names: Mapping[str, str]) -> l
     """`misplaced` has, by the id that a name was given for, the cluster whose records have it."""
     if not misplaced:
         return []
+    names = rekeyed(names, misplaced)
     examples = "; ".join(
         f"{names[key]!r} is given for {key!r} but fits {other!r}"
         for key, other in list(misplaced.items())[:3]

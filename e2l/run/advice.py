@@ -11,6 +11,7 @@ from e2l import decisions
 from e2l.arrays.groups import Bools, Floats, Ints
 from e2l.decisions import Label
 from e2l.errors import InputError
+from e2l.files.ids import respelt
 from e2l.files.pairs import ScoredPairs
 
 
@@ -95,7 +96,7 @@ class Finder:
 
 
 def _places(ids: Sequence[str], place: dict[str, int]) -> Ints:
-    return np.fromiter(map(place.get, ids, repeat(-1)), np.int64, len(ids))
+    return np.fromiter(map(place.get, respelt(ids, place), repeat(-1)), np.int64, len(ids))
 
 
 def _bare(key: str) -> str:

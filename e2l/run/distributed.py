@@ -19,7 +19,7 @@ from e2l.arrays.groups import Ints
 from e2l.errors import InputError
 from e2l.files import parquet
 from e2l.files.columns import SAMPLED_ROWS, Chosen, Columns
-from e2l.files.ids import told_apart
+from e2l.files.ids import shortened, told_apart
 from e2l.files.rows import fractional_columns, from_columns
 from e2l.files.table import Table
 from e2l.options import Options
@@ -127,7 +127,7 @@ def _clusters_of(shard: Shard, record_ids: frozenset[str]) -> dict[str, str | No
     return {
         str(each.record_id): each.entity_id
         for each in shard.records
-        if each.record_id in record_ids
+        if each.record_id in record_ids or shortened(str(each.record_id)) in record_ids
     }
 
 

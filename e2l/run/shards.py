@@ -17,6 +17,7 @@ import numpy as np
 from e2l.arrays.groups import Bools, Ints
 from e2l.corpus import NO_ENTITY, Corpus
 from e2l.errors import InputError
+from e2l.files.ids import rekeyed
 from e2l.records import Record, as_text
 
 # In characters. A shard's arrays stay near the processor, and its fixed costs are small.
@@ -119,6 +120,7 @@ class Plan:
 
     def numbered(self, names: Mapping[str, str]) -> dict[int, str]:
         cleaned = {as_text(key): " ".join(as_text(name).split()) for key, name in names.items()}
+        cleaned = rekeyed(cleaned, self.ids)
         if cleaned and cleaned.keys().isdisjoint(self.ids):
             raise InputError(
                 "None of the confirmed names belongs to an entity of the records: the names have "

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from e2l.errors import InputError
 from e2l.files.columns import Columns
+from e2l.files.ids import respelt
 from e2l.files.pairs import ScoredPairs
 from e2l.files.table import Table
 from e2l.options import Options
@@ -80,7 +81,8 @@ class Push:
         if not (pairs := self.pairs):
             return []
         ids = {id_of(str(each.record_id)) for each in run.records}
-        scored = zip(pairs.left, pairs.right, pairs.score.tolist(), strict=True)
+        left, right = respelt(pairs.left, ids), respelt(pairs.right, ids)
+        scored = zip(left, right, pairs.score.tolist(), strict=True)
         known = [pair for pair in scored if pair[0] in ids and pair[1] in ids]
         if len(pairs.left) and not known:
             raise InputError("No pair has the ids of two of the file's records. Check --id-column.")

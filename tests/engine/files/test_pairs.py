@@ -92,3 +92,22 @@ def test_the_command_finds_the_records_of_linked_tables(tmp_path, sources):
     assert "1 of the 2 scored pairs are left out" in done.output
     entities = json.loads(out.read_text())["entities"]
     assert [each["records"][0]["repaired_id"] for each in entities] == ["x", "x"]
+
+
+@pytest.mark.parametrize("names", ["entity_id,name\n1.0,Mine\n", "record_id,name\n7.0,Mine\n"])
+def test_files_that_refer_to_the_id_7_0_find_it_beside_7_5(tmp_path, names):
+    files = {
+        "records": "cluster_id,unique_id,text\n1.0,7.0,Ann Lee\n1.5,7.5,Carl Diaz\n2.0,8.0,Bo Ek\n",
+        "--names": names,
+        "--pairs": "unique_id_l,unique_id_r,match_probability\n7.0,8.0,0.4\n",
+        "--labels": "unique_id_l,unique_id_r,clerical_match_score\n7.0,8.0,1\n",
+    }
+    arguments = ["label", "--out", tmp_path / "out.json"]
+    for option, text in files.items():
+        (path := tmp_path / f"{option.strip('-')}.csv").write_text(text)
+        arguments += [path] if option == "records" else [option, path]
+    done = CliRunner().invoke(app, list(map(str, arguments)))
+    assert done.exit_code == 0, done.output
+    found = {e["entity_id"]: e for e in json.loads((tmp_path / "out.json").read_text())["entities"]}
+    assert found["1.0"]["name"] == "Mine"
+    assert found["1.0"]["records"][0]["repaired_id"] == found["2.0"]["records"][0]["repaired_id"]
