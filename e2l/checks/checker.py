@@ -112,5 +112,5 @@ def check(project: Project, networks: Networks, memory: Memory | None = None) ->
         found,
         findings,
         priorities(findings, settled),
-        repaired(forms, findings, settled, found.words),
+        repaired(forms, findings, settled, found),
     )

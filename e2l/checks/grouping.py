@@ -185,6 +185,8 @@ class Regrouping:
     fit: Membership
     usual: Membership
     words: Judge
+    imitator: Judge
+    """The same network, by the matcher's standards."""
 
     def odds(self, one: Ints, other: Ints) -> Floats:
         """The log-odds that two different groups are one entity."""
@@ -265,7 +267,7 @@ def regroup(
         by_words = (
             words.log_odds(compared.features) if has_learnt else compared.judged(words, by_words)
         )
-    return Regrouping(group, pairs, odds, seams, around.trust, fit, usual, words)
+    return Regrouping(group, pairs, odds, seams, around.trust, fit, usual, words, imitator)
 
 
 def _carried(values: NDArray[Any], row: Ints) -> NDArray[Any]:
