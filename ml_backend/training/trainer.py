@@ -85,15 +85,20 @@ def _listen(folders: SimpleQueue[Path]) -> None:
 
 def _give_way(pace: str) -> None:
     """To the server, and to a Label Studio on the same machine."""
-    os.nice(_NICENESS[pace])
+    niceness = os.nice(_NICENESS[pace])
     if sys.platform == "linux":
         # Outside containers Linux shares time by session, whatever the niceness within each.
         with suppress(OSError):
             os.setsid()
             Path("/proc/self/autogroup").write_text(str(_SESSION_NICENESS))
+        cores = sorted(os.sched_getaffinity(0))
         if pace == "fast":  # it runs all the time while people annotate, so it leaves them a core
-            cores = sorted(os.sched_getaffinity(0))
-            os.sched_setaffinity(0, cores[1:] or cores)
+            cores = cores[1:] or cores
+        # Both settings belong to a thread, and BLAS started its own when it was imported.
+        for thread in Path("/proc/self/task").iterdir():
+            with suppress(ProcessLookupError):
+                os.setpriority(os.PRIO_PROCESS, int(thread.name), niceness)
+                os.sched_setaffinity(int(thread.name), cores)
 
 
 def _serve(pace: str) -> None:

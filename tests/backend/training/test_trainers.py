@@ -1,7 +1,10 @@
+import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import psutil
+import pytest
 
 from ml_backend.storage.store import Store
 from ml_backend.training.live_model import LiveModel
@@ -25,6 +28,19 @@ def test_each_project_returns_to_its_own_living_trainer(fill, tmp_path):
         first, second = map(trainer_of, folders)
         assert first != second
         assert list(map(trainer_of, folders[::-1] * 2)) == [second, first] * 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, niceness belongs to the process")
+def test_every_thread_of_a_trainer_gives_way(fill, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    folder, others = fill(tmp_path), psutil.Process().children()
+    (folder / "fast").mkdir()
+    with closing(TrainerPool()) as pool:
+        assert pool.train("fast", folder).trained_on
+        (trainer,) = set(psutil.Process().children()).difference(others)
+        threads = [each.id for each in trainer.threads()]
+        assert min(os.getpriority(os.PRIO_PROCESS, each) for each in threads) > os.nice(0)
+        assert all(os.sched_getaffinity(each) == set(trainer.cpu_affinity()) for each in threads)
 
 
 class ScriptedPool(TrainerPool):
