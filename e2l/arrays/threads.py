@@ -1,16 +1,29 @@
 """Sharing one long step's batches among the cores. NumPy lets other threads run while it works."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import RLock
+
+from threadpoolctl import threadpool_limits
 
 _FEWEST_BATCHES = 6
 # Python's own share of the work leaves nothing for more threads to gain.
 _MOST_THREADS = 4
+# The limit belongs to the process, so two that set it at once would restore each other's.
+_LIMITING = RLock()
 
 
 def cores() -> int:
     return os.process_cpu_count() or 1
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """On small arrays BLAS's own threads only get in the way, and its sums depend on how many."""
+    with _LIMITING, threadpool_limits(1, "blas"):
+        yield
 
 
 def each[Batch, Value](work: Callable[[Batch], Value], batches: Sequence[Batch]) -> list[Value]:

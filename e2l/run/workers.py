@@ -5,15 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent import futures
 from contextlib import contextmanager
 from dataclasses import dataclass
-from threading import RLock
 from typing import Protocol
 
-from threadpoolctl import threadpool_limits
-
 from e2l.arrays import threads
-
-# The limits below belong to the process, so two runs at once would restore each other's.
-_ONE_RUN = RLock()
 
 
 class Promise[Value](Protocol):
@@ -125,8 +119,7 @@ class Threads(Inline):
 @contextmanager
 def all_cores(shard_count: int) -> Iterator[Workers]:
     pool = futures.ThreadPoolExecutor(min(shard_count, threads.cores()))
-    # BLAS's own threads only get in the way of ours, and its sums depend on their number.
-    with _ONE_RUN, threadpool_limits(1, "blas"):
+    with threads.one_blas_thread():
         try:
             yield Threads(pool) if shard_count > 1 else Inline()
         finally:

@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
+from e2l.arrays import threads
 from e2l.arrays.groups import Floats, Ints
 from e2l.corpus import NO_ENTITY, Corpus
 from e2l.errors import InputError
@@ -24,6 +25,7 @@ class Logistic(PlainArrays):
     bias: Floats
 
     @classmethod
+    @threads.one_blas_thread()
     def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> Logistic:
         shape = corpus.term_count + 1, corpus.entity_count + 1
         if shape[0] * shape[1] > _MOST_WEIGHTS:

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from e2l.arrays import groups
+from e2l.arrays import groups, threads
 from e2l.arrays.groups import Floats, Ints
 from e2l.corpus import NO_ENTITY, Corpus
 from e2l.corpus.index import Index
@@ -34,6 +34,7 @@ class Pairwise(PlainArrays):
     """entities x partners: the logit of a match with an empty record."""
 
     @classmethod
+    @threads.one_blas_thread()
     def fit(cls, corpus: Corpus, votes: Floats, options: Options) -> Pairwise:
         rng, bags, index = np.random.default_rng(0), corpus.bags, Index.of(corpus)
         matrix = sparse.csr_array(

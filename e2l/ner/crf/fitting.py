@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 
+from e2l.arrays import threads
 from e2l.arrays.groups import Bools, Floats, Ints
 from e2l.ner.chain import UNKNOWN
 from e2l.ner.crf.inputs import WordInputs
@@ -42,6 +43,7 @@ class _Batch:
         return cls(inputs, states, inputs.named[:, used], (own.row, own.col), own.data)
 
 
+@threads.one_blas_thread()
 def fit(
     inputs: Sequence[WordInputs], states: Sequence[Ints], feature_count: int, first_trust: Floats
 ) -> CrfWeights:
