@@ -17,25 +17,29 @@ def as_ids(values: Iterable[object], fractional: bool = False) -> list[str | Non
     """7.0 is 7, unless the column has an id such as 7.5; `fractional` says so of rows elsewhere."""
     ids = list(map(str.strip, as_texts(values)))
     if not fractional and any(map(_WHOLE_DECIMAL.fullmatch, ids)) and not has_fractions(ids):
-        ids = [key.rstrip("0")[:-1] if _WHOLE_DECIMAL.fullmatch(key) else key for key in ids]
+        ids = list(map(_whole, ids))
     return [key or None for key in ids]
 
 
 def shortened(key: str) -> str:
     """7.0 as 7, and crm:7.0 as crm:7."""
-    is_whole = key.endswith("0") and _WHOLE_DECIMAL.fullmatch(key.rpartition(":")[2])
-    return key.rstrip("0")[:-1] if is_whole else key
+    source, colon, own = key.rpartition(":")
+    return source + colon + _whole(own)
+
+
+def _whole(key: str) -> str:
+    return key.rstrip("0")[:-1] if key.endswith("0") and _WHOLE_DECIMAL.fullmatch(key) else key
+
+
+def with_shortened[Value](by_id: dict[str, Value]) -> dict[str, Value]:
+    """A file of names or labels may have the 7.0 without the 7.5, and is then read with 7."""
+    more = {short: value for key, value in by_id.items() if (short := shortened(key)) != key}
+    return more | by_id if more else by_id
 
 
 def respelt(keys: Sequence[str], known: Collection[str]) -> Sequence[str]:
-    """Ids that refer to the `known` ones, as those are written.
-
-    A file of names or labels may have their 7.0 without their 7.5, and is then read with 7.
-    """
-    written = {short: key for key in known if (short := shortened(key)) != key}
-    if not written:
-        return keys
-    written |= {key: key for key in known}
+    """Ids that refer to the `known` ones, as those are written."""
+    written = with_shortened({key: key for key in known})
     return [written.get(key, key) for key in keys]
 
 

@@ -11,7 +11,7 @@ from e2l import decisions
 from e2l.arrays.groups import Bools, Floats, Ints
 from e2l.decisions import Label
 from e2l.errors import InputError
-from e2l.files.ids import respelt
+from e2l.files.ids import with_shortened
 from e2l.files.pairs import ScoredPairs
 
 
@@ -72,6 +72,7 @@ class Finder:
             # Perhaps only one side names the source tables, which unique ids do not need.
             bare = dict(zip(map(_bare, self.ids), count()))
             if len(bare) == len(self.ids) and not any(key.endswith("#2") for key in bare):
+                bare = with_shortened(bare)
                 one, other = (_places(list(map(_bare, side)), bare) for side in (left, right))
         known = (one >= 0) & (other >= 0)
         if not known.all():
@@ -92,11 +93,11 @@ class Finder:
 
     @cached_property
     def _place(self) -> dict[str, int]:
-        return dict(zip(self.ids, count()))
+        return with_shortened(dict(zip(self.ids, count())))
 
 
 def _places(ids: Sequence[str], place: dict[str, int]) -> Ints:
-    return np.fromiter(map(place.get, respelt(ids, place), repeat(-1)), np.int64, len(ids))
+    return np.fromiter(map(place.get, ids, repeat(-1)), np.int64, len(ids))
 
 
 def _bare(key: str) -> str:
